@@ -1,0 +1,1 @@
+"""Measurements beside other tools. Run `python -m benchmarks --help` from the checkout."""

@@ -1,0 +1,84 @@
+"""Test-set scores of the bundled models and each installed peer, and the README's chart."""
+
+import contextlib
+import importlib
+import io
+import statistics
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+
+import cws
+from benchmarks import common
+from cws.corpora.formats import read_corpus
+from cws.corpora.scoring import Score, score_words
+from cws.files import read_lines
+
+Cut = Callable[[str], list[str]]
+MODEL_FOR_SET = {
+    "pku": "pku", "msr": "msr", "gsdsimp": "ud", "gsd": "ud",
+    "gcdt": "general", "cityu": "general", "as": "general", "medical": "general",
+}
+PEERS: dict[str, Callable[..., Cut]] = {
+    "jieba": lambda _: common.quiet_jieba().lcut,
+    "rjieba": lambda module: module.cut,
+    "pkuseg": lambda module: module.pkuseg().cut,
+    "thulac": lambda module: (lambda text, cut=module.thulac(seg_only=True).cut: [word for word, _ in cut(text)]),  # noqa: B008
+}
+CHART = Path(__file__).parent.parent / "docs" / "accuracy-speed.svg"
+
+
+def installed_peers() -> dict[str, Cut]:
+    peers = {}
+    for name, make in PEERS.items():
+        with contextlib.suppress(ModuleNotFoundError), contextlib.redirect_stdout(io.StringIO()):
+            peers[name] = make(importlib.import_module(name))
+    return peers
+
+
+def score(cut: Cut, folder: Path) -> Score:
+    """Unknown words are those outside the set's own training data."""
+    gold = list(read_corpus(folder / "test.txt"))
+    vocabulary = next(folder.glob("train_words*"), folder / "train.txt")
+    known = {word for line in read_lines(vocabulary) for word in line.split()}
+    return score_words((s.words for s in gold), (cut(s.text) for s in gold), known)
+
+
+def draw(f1: dict[str, float], nanoseconds: dict[str, float]) -> None:
+    plt.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "cws"}
+    figure, axes = plt.subplots(figsize=(6.4, 3.4), layout="constrained")
+    for name, value in f1.items():
+        point = 1000 / nanoseconds[name], value
+        axes.scatter(*point, s=60, color="#c2410c" if name == "cws" else "#57606a")
+        axes.annotate(name, point, xytext=(0, 8), textcoords="offset points", ha="center")
+    axes.set(xscale="log", xlabel="million characters a second, one thread", ylabel=f"mean word F1 on {len(MODEL_FOR_SET)} test sets")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.margins(0.1, 0.15)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_title("Default model of each tool")
+    figure.savefig(CHART, metadata={"Date": None})
+
+
+def with_own_vocabulary(segmented: Path) -> Iterator[tuple[str, float, float]]:
+    for name in ("msr", "medical"):
+        words = {word for sentence in read_corpus(segmented / name / "test.txt") for word in sentence.words}
+        yield name, *(score(cws.Segmenter(user_dict=d).cut, segmented / name).f1 for d in (None, words))
+
+
+def run(data_dir: Path) -> None:
+    segmented = data_dir / "segmented"
+    tools = {"cws": cws.cut, **installed_peers()}
+    f1 = {tool: {name: score(cut, segmented / name).f1 for name in MODEL_FOR_SET} for tool, cut in tools.items()}
+    rows = []
+    for name, model in MODEL_FOR_SET.items():
+        result = score(cws.Segmenter(model).cut, segmented / name)
+        rows.append((name, f"`{model}`", result.f1, result.oov_recall, *(f1[tool][name] for tool in tools)))
+    common.print_table(("Test set", "Model", "F1", "OOV recall", "`general`", *list(tools)[1:]), rows)
+    common.print_table(("Test set", "`general`", "With its own words as the dictionary"), with_own_vocabulary(segmented))
+    sentences = common.workloads(data_dir, 3_000_000)["sentences"]
+    fast = {name: tools[name] for name in ("cws", "rjieba") if name in tools}
+    speeds = common.race_calls(tools, sentences[::20]) | common.race_calls(fast, sentences)
+    means = {tool: statistics.mean(scores.values()) for tool, scores in f1.items()}
+    common.print_table(("Default model", "Mean F1", "M characters/s"), ((t, means[t], 1000 / speeds[t]) for t in tools))
+    draw(means, speeds)

@@ -1,0 +1,47 @@
+"""Chinese word segmentation: `cws.cut("我们在野生动物园玩")`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from cws.errors import CwsError, InputError, MissingExtraError, ModelError
+from cws.segmenter import Segmenter
+from cws.tokens import Entity, Token
+
+__version__ = "0.1.0"
+__all__ = [
+    "CwsError", "Entity", "InputError", "KeywordExtractor", "MissingExtraError", "ModelError",
+    "Segmenter", "Token", "Tokenizer", "add_word", "cut", "cut_batch", "cut_for_search", "default",
+    "del_word", "join", "keywords", "load_userdict", "ner", "pos_cut", "split_word", "tokenize",
+    "tokenize_for_search",
+]
+
+if TYPE_CHECKING:
+    from cws.integrations.tokenizer import Tokenizer
+    from cws.keyword_ranking import KeywordExtractor
+
+    default = Segmenter()
+    add_word, del_word, split_word = default.add_word, default.del_word, default.split_word
+    cut, cut_batch, cut_for_search = default.cut, default.cut_batch, default.cut_for_search
+    tokenize, tokenize_for_search = default.tokenize, default.tokenize_for_search
+    join, keywords, load_userdict = default.join, default.keywords, default.load_userdict
+    ner, pos_cut = default.ner, default.pos_cut
+else:
+
+    def __getattr__(name: str) -> Any:
+        """The functions are methods of the `default` segmenter, which loads on first use."""
+        if name not in __all__:
+            raise AttributeError(f"module 'cws' has no attribute {name!r}")
+        if name == "KeywordExtractor":
+            from cws.keyword_ranking import KeywordExtractor as value
+        elif name == "Tokenizer":
+            from cws.integrations.tokenizer import Tokenizer as value
+        else:
+            # setdefault keeps one segmenter when threads race to be first.
+            segmenter = globals().get("default") or globals().setdefault("default", Segmenter())
+            value = segmenter if name == "default" else getattr(segmenter, name)
+        globals()[name] = value
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,3 @@
+from cws.cli import main
+
+raise SystemExit(main())

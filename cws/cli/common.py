@@ -1,0 +1,68 @@
+"""Flags that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import stat
+from collections.abc import Iterable
+
+from cws.errors import InputError
+from cws.files import STANDARD_STREAM
+from cws.model import STANDARDS
+from cws.segmenter import Segmenter
+
+MODEL_HELP = f"{', '.join(STANDARDS)}, a model file or a run's folder (default: general)"
+
+
+def positive_int(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a positive number, not {text}")
+    return int(text)
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", help="the input's encoding (default: detected)")
+
+
+def add_output(parser: argparse.ArgumentParser, default: str = STANDARD_STREAM) -> None:
+    place = "standard output" if default == STANDARD_STREAM else default
+    parser.add_argument("-o", "--output", default=default, metavar="FILE", help=f"default: {place}")
+
+
+def add_segmenter_flags(parser: argparse.ArgumentParser) -> None:
+    """All but --model, which `eval` takes more than once."""
+    parser.add_argument(
+        "-u", "--user_dict", "--user-dict", "-D", "--dict", action="append", default=[],
+        metavar="FILE", help="a user dictionary; may be repeated",
+    )
+    parser.add_argument("--force_user_words", action="store_true", help="even through other words")
+    parser.add_argument("--dict_encoding", help="the dictionaries' encoding (default: detected)")
+    parser.add_argument(
+        "--viterbi", action=argparse.BooleanOptionalAction,
+        help="use the CRF's transitions (default: as the model was trained)",
+    )
+    add_encoding(parser)
+
+
+def make_segmenter(options: argparse.Namespace, model: str, **taggers: str) -> Segmenter:
+    segmenter = Segmenter(model, None, viterbi=options.viterbi, **taggers)
+    for path in options.user_dict:
+        try:
+            segmenter.load_userdict(path, options.dict_encoding, options.force_user_words)
+        except InputError as error:
+            raise InputError(str(error).replace("--encoding", "--dict_encoding")) from None
+    return segmenter
+
+
+def refuse_overwriting(output: str, inputs: Iterable[str]) -> None:
+    """Results cannot be turned back into their input, so they may not replace it."""
+    try:
+        written = os.fstat(1) if output == STANDARD_STREAM else os.stat(output)
+    except OSError:
+        return
+    for path in inputs:
+        if path == STANDARD_STREAM or os.path.exists(path):
+            read = os.fstat(0) if path == STANDARD_STREAM else os.stat(path)
+            if os.path.samestat(read, written) and stat.S_ISREG(read.st_mode):
+                raise InputError(f"the output would overwrite the input {path}; name another file")

@@ -1,0 +1,35 @@
+"""`cws idf`."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from collections import Counter
+
+from cws.cli import common
+from cws.files import list_files, read_lines, write_atomically
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="files or folders with one document a line")
+    add("--model", default="general", metavar="NAME_OR_PATH", help=common.MODEL_HELP)
+    add("--min_documents", type=common.positive_int, default=3, help="drop rarer words (default: 3)")
+    common.add_output(parser)
+    common.add_segmenter_flags(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    files = [file for path in options.files for file in list_files(path)]
+    common.refuse_overwriting(options.output, files + options.user_dict)
+    segmenter = common.make_segmenter(options, options.model)
+    counts: Counter[str] = Counter()
+    documents = 0
+    for file in files:
+        for line in filter(str.strip, read_lines(file, options.encoding)):
+            counts.update(set(segmenter.cut(line)))
+            documents += 1
+    with write_atomically(options.output) as output:
+        for word, count in sorted(counts.items()):
+            if count >= options.min_documents and len(word) > 1 and any(map(str.isalpha, word)):
+                output.write(f"{word}\t{math.log(documents / count):.2f}\n".encode())

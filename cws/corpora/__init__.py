@@ -1,0 +1,1 @@
+"""Segmented corpora: reading, naming, converting and scoring them."""

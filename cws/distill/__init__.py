@@ -1,0 +1,1 @@
+"""Distillation: a BERT teacher labels raw text, and the small models learn from it."""

@@ -1,0 +1,163 @@
+"""The one reader of users' text files, and the one writer."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import lzma
+import os
+import shutil
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from typing import IO, Any, TypeAlias
+
+from cws.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = PathLike | io.BufferedIOBase
+
+STANDARD_STREAM = "-"
+_BLOCK_BYTES = 1 << 18
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
+# chardet gives correct answers on three-word lists 0.03 to 0.1, and mostly less to wrong ones.
+_MIN_CONFIDENCE = 0.03
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+
+
+def display_name(source: object) -> str:
+    if isinstance(source, str | os.PathLike):
+        return "standard input" if source == STANDARD_STREAM else os.fspath(source)
+    return str(getattr(source, "name", "the input"))
+
+
+def _opener(path: PathLike) -> Callable[..., Any]:
+    return _OPENERS.get(os.path.splitext(path)[1].lower(), open)
+
+
+def _open(source: Source) -> Any:
+    if not isinstance(source, str | os.PathLike):
+        return nullcontext(source)
+    return nullcontext(sys.stdin.buffer) if source == STANDARD_STREAM else _opener(source)(source, "rb")
+
+
+def _byte_blocks(path: Source, progress: Callable[[int], object] | None) -> Iterator[bytes]:
+    try:
+        with _open(path) as stream:
+            # read1 returns what has arrived, so a pipe is answered line by line.
+            while block := stream.read1(_BLOCK_BYTES):
+                if progress:
+                    progress(len(block))
+                yield block
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{display_name(path)}: {reason}") from error
+    yield b""
+
+
+def _detect(block: bytes) -> str:
+    """Name the encoding. Without a confident answer, strict UTF-8 locates the odd byte."""
+    import chardet
+
+    guess = chardet.detect(
+        block,
+        max_bytes=len(block),
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+        compat_names=False,
+    )
+    return (guess["confidence"] >= _MIN_CONFIDENCE and guess["encoding"]) or "utf-8"
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise InputError(f"unknown encoding {encoding!r}; try utf-8, gb18030 or big5") from None
+    return codecs.getincrementaldecoder(encoding)()
+
+
+def read_blocks(
+    path: Source, encoding: str | None = None, progress: Callable[[int], object] | None = None
+) -> Iterator[str]:
+    """Yield a file's text in blocks of whole lines, each line ending in a line feed."""
+    decoder = _decoder(encoding) if encoding else None
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    lines_read = 0
+    unfinished: list[str] = []
+    for block in _byte_blocks(path, progress):
+        # ASCII says nothing about the encoding, unless its NULs are halves of UTF-16.
+        if decoder is None and (not block.isascii() or b"\0" in block):
+            encoding = _detect(block)
+            decoder = _decoder(encoding)
+        try:
+            text = decoder.decode(block, final=not block) if decoder else block.decode()
+        except UnicodeError as error:
+            good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+            line = lines_read + newlines.decode(good.decode(str(encoding), "ignore"), True).count("\n")
+            raise InputError(
+                f"{display_name(path)}, line {line + 1}: not valid {encoding}; repair the line, "
+                "or name the file's encoding with --encoding (encoding= in Python)"
+            ) from None
+        text = newlines.decode(text, final=not block)
+        if not lines_read and not any(unfinished):
+            text = text.removeprefix("\ufeff")
+        end = text.rfind("\n") + 1
+        if end:
+            lines_read += text.count("\n")
+            yield "".join([*unfinished, text[:end]])
+            unfinished.clear()
+        unfinished.append(text[end:])
+    if any(unfinished):
+        yield "".join([*unfinished, "\n"])
+
+
+def read_lines(path: Source, encoding: str | None = None) -> Iterator[str]:
+    """Yield a file's lines without their endings."""
+    for block in read_blocks(path, encoding):
+        yield from block.split("\n")[:-1]
+
+
+def list_files(path: PathLike) -> list[str]:
+    """A file itself, or the visible files under a folder in name order."""
+    if not os.path.isdir(path):
+        return [os.fspath(path)]
+    found = []
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        found += [os.path.join(folder, name) for name in names if not name.startswith(".")]
+    return sorted(found)
+
+
+@contextmanager
+def write_atomically(path: PathLike) -> Iterator[IO[bytes]]:
+    """Write a file that appears whole or not at all. `.gz` and `.xz` names are compressed."""
+    if path == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    if os.path.exists(path) and not os.path.isfile(path):
+        # A device or pipe must be written to, not replaced.
+        with open(path, "wb") as stream:
+            yield stream
+        return
+    target = os.path.realpath(path)
+    folder, name = os.path.split(target)
+    draft = os.path.join(folder, f".{name}.{os.getpid()}.part")
+    try:
+        with _opener(path)(draft, "wb") as stream:
+            yield stream
+        with open(draft, "rb+") as stream:
+            os.fsync(stream.fileno())
+        if os.path.exists(target):
+            shutil.copymode(target, draft)
+        os.replace(draft, target)
+    except OSError as error:
+        if error.filename in (None, draft):
+            error.filename = os.fspath(path)
+        raise
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)

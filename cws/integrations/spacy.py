@@ -1,0 +1,63 @@
+"""A spaCy tokenizer, registered as `cws.Tokenizer.v1` through an entry point.
+
+It saves its model and dictionary as data, so a pipeline moves between machines whole.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.tokens import Doc
+
+from cws.files import write_atomically
+from cws.model import BUNDLED, Model
+from cws.segmenter import Segmenter
+
+
+class SpacyTokenizer:
+    def __init__(self, vocab: Any, model: str, user_dict: str | None) -> None:
+        self.vocab = vocab
+        self._sources = model, user_dict
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        """Made on first use: a saved pipeline no longer needs the files that its config names."""
+        return Segmenter(*self._sources)
+
+    def __call__(self, text: str) -> Doc:
+        words: list[str] = []
+        spaces: list[bool] = []
+        for word in self.segmenter.cut(text):
+            # spaCy keeps one following space on the token before it.
+            if word == " " and words and not spaces[-1] and not words[-1].isspace():
+                spaces[-1] = True
+            else:
+                words.append(word)
+                spaces.append(False)
+        return Doc(self.vocab, words, spaces)
+
+    def to_bytes(self, **_: Any) -> bytes:
+        model = self.segmenter.model
+        data = None if model.name in BUNDLED else model.data
+        return bytes(srsly.msgpack_dumps([model.name, data, self.segmenter._user_entries()]))
+
+    def from_bytes(self, data: bytes, **_: Any) -> SpacyTokenizer:
+        name, model, entries = srsly.msgpack_loads(data)
+        self.segmenter = Segmenter(Model(model, name) if model else name)
+        self.segmenter._restore_user_entries(entries)
+        return self
+
+    def to_disk(self, path: str | Path, **_: Any) -> None:
+        with write_atomically(path) as file:
+            file.write(self.to_bytes())
+
+    def from_disk(self, path: str | Path, **_: Any) -> SpacyTokenizer:
+        return self.from_bytes(Path(path).read_bytes())
+
+
+def create_tokenizer(model: str = "general", user_dict: str | None = None) -> Callable[[Any], SpacyTokenizer]:
+    return lambda nlp: SpacyTokenizer(nlp.vocab, model, user_dict)

@@ -1,0 +1,127 @@
+"""Keywords by TF-IDF and TextRank."""
+
+from __future__ import annotations
+
+import math
+import os
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache
+from operator import itemgetter, mul
+
+import cws
+from cws.errors import InputError
+from cws.files import PathLike, display_name, read_lines
+from cws.segmenter import Segmenter
+
+TEXTRANK_TAGS = ("n", "nr", "ns", "nt", "nz", "v", "vn")
+_TEXTRANK_WINDOW, _TEXTRANK_ROUNDS, _DAMPING = 5, 20, 0.85
+_STOP_WORDS = frozenset(
+    """我们 你们 他们 她们 它们 咱们 自己 大家 这个 那个 这些 那些 这样 那样 这种 这里 那里 什么 怎么 为什么
+    一个 一些 一种 没有 不是 就是 还是 可以 可能 应该 已经 正在 因为 所以 但是 如果 虽然 而且 或者 以及
+    然后 对于 关于 由于 其中 其他 进行 通过 非常 比较 我們 你們 他們 她們 它們 這個 那個 這些 這樣 那樣 這種
+    這裡 那裡 什麼 怎麼 為什麼 一個 一種 沒有 還是 應該 已經 因為 雖然 然後 對於 關於 由於 進行 通過 比較
+    an and are as at be but by can for from has have if in is it its not of on or that the their
+    they this to was we were which will with you your""".split()
+)
+
+
+def read_idf(path: PathLike) -> dict[str, float]:
+    """Read lines of a word and its IDF. The first may be a title row."""
+    table = {}
+    for number, line in enumerate(read_lines(path), 1):
+        fields = line.rsplit(None, 1) if "\t" in line or "," not in line else line.rsplit(",", 1)
+        try:
+            if fields:
+                word, value = fields
+                table[word.strip()] = weight = float(value)
+                if not math.isfinite(weight):
+                    raise ValueError
+        except ValueError:
+            if number > 1:
+                raise InputError(
+                    f"{display_name(path)}, line {number}: expected a word and a number, not {line[:40]!r}"
+                ) from None
+    if not table:
+        raise InputError(f"{display_name(path)} holds no words with an IDF")
+    return table
+
+
+def _with_median(table: Mapping[str, float]) -> tuple[Mapping[str, float], float]:
+    """The table, and the IDF of the words that it lacks."""
+    return table, statistics.median(table.values() or [1.0])
+
+
+@cache
+def _bundled_idf() -> tuple[Mapping[str, float], float]:
+    return _with_median(read_idf(os.path.join(os.path.dirname(__file__), "models", "idf.txt.xz")))
+
+
+def _best(weights: Iterable[tuple[str, float]], top: int | None) -> list[tuple[str, float]]:
+    if top is not None and top < 0:
+        raise ValueError(f"top cannot be negative, and is {top}")
+    return sorted(weights, key=itemgetter(1), reverse=True)[:top]
+
+
+class KeywordExtractor:
+    """`stop_words` (a file or words) adds to a short built-in list. `idf` is a file or a mapping."""
+
+    def __init__(
+        self,
+        segmenter: Segmenter | None = None,
+        stop_words: PathLike | Iterable[str] = (),
+        idf: PathLike | Mapping[str, float] | None = None,
+    ) -> None:
+        self.segmenter = segmenter or cws.default
+        self._stop_words = _STOP_WORDS
+        self._idf: tuple[Mapping[str, float], float] | None = None
+        if stop_words:
+            self.add_stop_words(stop_words)
+        if idf is not None:
+            self.set_idf(idf)
+
+    def add_stop_words(self, source: PathLike | Iterable[str]) -> None:
+        words = read_lines(source) if isinstance(source, str | os.PathLike) else source
+        self._stop_words |= {word.strip().lower() for word in words}
+
+    def set_idf(self, source: PathLike | Mapping[str, float]) -> None:
+        self._idf = _with_median(source if isinstance(source, Mapping) else read_idf(source))
+
+    def _keeps(self, word: str) -> bool:
+        if len(word) < 2 or word.lower() in self._stop_words:
+            return False
+        return word.isalpha() or any(map(str.isalpha, word))  # a bare number says nothing
+
+    def tfidf(self, text: str, top: int | None = 20, tags: Collection[str] = ()) -> list[tuple[str, float]]:
+        """Words and weights, best first. `tags` limits the parts of speech."""
+        words = [w for w, tag in self.segmenter.pos_cut(text) if tag in tags] if tags else self.segmenter.cut(text)
+        return self.rank_by_tfidf(words, top)
+
+    def textrank(self, text: str, top: int | None = 20, tags: Collection[str] = TEXTRANK_TAGS) -> list[tuple[str, float]]:
+        """Words and weights, best first; the best weighs 1."""
+        return self.rank_by_textrank([w if tag in tags else "" for w, tag in self.segmenter.pos_cut(text)], top)
+
+    def rank_by_tfidf(self, words: Iterable[str], top: int | None) -> list[tuple[str, float]]:
+        idf, unseen = self._idf or _bundled_idf()
+        counts = [item for item in Counter(words).items() if len(item[0]) > 1 and self._keeps(item[0])]
+        total = sum(map(itemgetter(1), counts))
+        return _best([(word, count * idf.get(word, unseen) / total) for word, count in counts], top)
+
+    def rank_by_textrank(self, words: list[str], top: int | None) -> list[tuple[str, float]]:
+        """Link words that stand near each other. An empty string holds a left-out word's place."""
+        numbers = {word: i for i, word in enumerate(filter(self._keeps, dict.fromkeys(words)))}
+        nodes = [numbers.get(word) for word in words]
+        links: list[defaultdict[int, int]] = [defaultdict(int) for _ in numbers]
+        for distance in range(1, _TEXTRANK_WINDOW):
+            for left, right in zip(nodes, nodes[distance:], strict=False):
+                if left is not None and right is not None and left != right:
+                    links[left][right] += 1
+                    links[right][left] += 1
+        shares = [_DAMPING / (sum(neighbours.values()) or 1) for neighbours in links]
+        ranks = [1.0] * len(links)
+        for _ in range(_TEXTRANK_ROUNDS):
+            given = list(map(mul, ranks, shares)).__getitem__
+            ranks = [1 - _DAMPING + sum(map(mul, map(given, n), n.values())) for n in links]
+        best = max(ranks, default=1)
+        return _best([(word, rank / best) for word, rank in zip(numbers, ranks, strict=True)], top)

@@ -1,0 +1,152 @@
+"""One thread's scratch space for segmenting: texts go in, a byte of cuts per character comes out."""
+
+import cython
+from cython import Py_ssize_t, p_uchar, p_uint
+from cython.cimports.libc.string import memset
+
+from cws.runtime.constants import CUT, LANES, LINE_BREAK, MARKS_PER_CLASS, SURE
+from cws.runtime.kernel.characters import kind_of, read_codes
+from cws.runtime.kernel.memory import Arena
+from cws.runtime.kernel.network import Network
+from cws.runtime.kernel.overrides import apply_user_words
+from cws.runtime.kernel.rules import mark_line
+from cws.runtime.kernel.userwords import UserTable
+from cws.runtime.kernel.viterbi import (
+    TAG_B, TAG_E, TAG_M, TAG_S, advance_bmes, begin_bmes, finish_bmes,
+)
+from cws.runtime.kernel.window import Piece, Window
+
+# The rules and the string cache read a few characters past the last text.
+TEXT_SLACK = 8
+# Larger buffers are given back after each call.
+KEPT_CHARACTERS = 0x80000
+# Below this, handing over the GIL costs more than the work.
+RELEASE_GIL_FROM = 256
+# The log odds from which the model is sure that a known word continues across a gap.
+SURE_MARGIN = 3
+
+
+@cython.final
+@cython.cclass
+class Cutter:
+    window: Window
+    table: UserTable
+    arena: Arena
+    text: p_uint  # the texts, each followed by a line feed of ours
+    gaps: p_uchar
+    capacity: Py_ssize_t
+    size: Py_ssize_t
+    best: cython.longlong[4]
+
+    def __cinit__(self, network: Network) -> None:
+        self.window = Window(network)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-1)
+    def reserve(self, characters: Py_ssize_t) -> cython.int:
+        """Start afresh, with room for this many characters, counting one more for each text."""
+        if characters > self.capacity:
+            self.capacity = 0
+            self.arena = Arena()
+            capacity: Py_ssize_t = max(characters, min(2 * characters, KEPT_CHARACTERS), 1024)
+            self.text = cython.cast(p_uint, self.arena.take(4 * (capacity + TEXT_SLACK)))
+            self.gaps = cython.cast(p_uchar, self.arena.take(capacity + TEXT_SLACK))
+            self.capacity = capacity
+        self.size = 0
+        memset(self.gaps, 0, characters)
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def append(self, text: object, start: Py_ssize_t, length: Py_ssize_t) -> cython.void:
+        read_codes(text, start, length, self.text + self.size)
+        self.size += length + 1
+        self.text[self.size - 1] = ord("\n")
+        self.gaps[self.size - 1] = CUT
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def run(self) -> cython.void:
+        if self.size < RELEASE_GIL_FROM:
+            self.cut_lines()
+        else:
+            with cython.nogil:
+                self.cut_lines()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def cut_lines(self) -> cython.void:
+        """Each line is cut by itself, so its words never depend on what it is batched with."""
+        text, gaps = self.text, self.gaps
+        line: Py_ssize_t = 0
+        while line < self.size:
+            end = mark_line(text, gaps, line)
+            start: Py_ssize_t = line
+            # An appended text's own end is marked already, and never pairs with a carriage return.
+            if not (end == line > 0 and text[end] == ord("\n") and text[end - 1] == ord("\r")):
+                gaps[end] = CUT
+            while start < end:
+                piece = self.window.add(line, start, end)
+                if piece == cython.NULL:
+                    self.decode_window()
+                    continue
+                self.window.features.put_characters(
+                    self.window.network.lexicon, piece.first,
+                    text + piece.first - piece.row_offset, piece.last - piece.first,
+                )
+                start = piece.end
+            line = end + 1
+        if self.window.piece_count:
+            self.decode_window()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def decode_window(self) -> cython.void:
+        transitions, gap = self.window.network.transitions, self.window.network.gap
+        self.window.features.match_characters(self.window.network.lexicon, gap, self.window.used - gap)
+        self.window.score()
+        if self.table.count:
+            self.mark_sure_gaps()
+        index: Py_ssize_t
+        for index in range(self.window.piece_count):
+            piece = self.window.pieces + index
+            start = piece.start
+            if start == piece.line_start:
+                begin_bmes(self.best, self.window.scores_at(start + piece.row_offset))
+                start += 1
+            scores = self.window.scores_at(start + piece.row_offset)
+            advance_bmes(self.best, transitions, scores, self.gaps + start, piece.end - start)
+            if piece.end == piece.line_end:
+                gaps, length = self.gaps + piece.line_start, piece.line_end - piece.line_start
+                finish_bmes(self.best, gaps, length)
+                if self.table.count:
+                    apply_user_words(self.table, self.text + piece.line_start, gaps, length)
+        self.window.clear()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def mark_sure_gaps(self) -> cython.void:
+        """Mark the gaps that a lexicon word spans and that the model firmly refuses to cut."""
+        marks, extras = self.window.features.marks, self.window.features.extras
+        no_lexicon: cython.int = self.window.network.lexicon.classes == 1
+        index: Py_ssize_t
+        at: Py_ssize_t
+        # A row's second mark is that of a word ending there; let longer words count as such.
+        for index in range(self.window.features.extra_count):
+            marks[2 * extras[2 * index] + 1] += MARKS_PER_CLASS * (extras[2 * index + 1] % 3 != 0)
+        gaps, all_scores = self.gaps, self.window.scores_at(0)
+        for index in range(self.window.piece_count):
+            piece: Piece = self.window.pieces[index]
+            for at in range(max(piece.start, piece.line_start + 1), piece.end):
+                row = at + piece.row_offset
+                before, after = all_scores + (row - 1) * LANES, all_scores + row * LANES
+                join = max(before[TAG_B], before[TAG_M]) + max(after[TAG_M], after[TAG_E])
+                cut = max(before[TAG_E], before[TAG_S]) + max(after[TAG_B], after[TAG_S])
+                known: cython.int = no_lexicon | (marks[2 * row + 1] >= MARKS_PER_CLASS)
+                gaps[at] |= SURE * (known & (join - cut > SURE_MARGIN))

@@ -1,0 +1,220 @@
+"""The calls that `Segmenter` inherits, compiled so that a short text pays for no Python frame."""
+
+import cython
+from cython import Py_ssize_t, p_int, p_longlong, p_uchar
+from cython.cimports.cpython.list import PyList_SetItem
+
+from cws.runtime.constants import CUT, IN_GRAPHEME, LONGEST_WORD, USER_WORD
+from cws.runtime.kernel.characters import length_of
+from cws.runtime.kernel.cutter import KEPT_CHARACTERS, Cutter
+from cws.runtime.kernel.lexicon import word_class
+from cws.runtime.kernel.memory import Arena, copy_out
+from cws.runtime.kernel.network import Network
+from cws.runtime.kernel.results import (
+    Strings, count_words, make_token, next_cut, string_key, write_joined, write_utf8,
+)
+from cws.runtime.kernel.spans import is_alphanumeric
+from cws.runtime.kernel.userwords import UserWords
+from cws.tokens import Token
+
+token_type = cython.declare(object, Token)
+
+
+@cython.cclass
+class Engine:
+    network: Network
+    user_words: UserWords
+    strings: Strings
+    idle: Cutter  # taken by a call while it runs; other threads make their own
+    spares: list
+
+    def __init__(self, network: Network, user_words: UserWords) -> None:
+        self.network, self.user_words = network, user_words
+        self.strings, self.spares = Strings(), []
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def borrow(self, characters: Py_ssize_t) -> Cutter:
+        cutter: Cutter = self.idle
+        self.idle = None
+        if cutter is None:
+            if self.network is None:
+                raise TypeError("the segmenter's __init__ has not been called")
+            cutter = self.spares.pop() if self.spares else Cutter(self.network)
+        cutter.table = self.user_words.table
+        cutter.reserve(characters)
+        return cutter
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-1)
+    def give_back(self, cutter: Cutter) -> cython.int:
+        if cutter.capacity > KEPT_CHARACTERS:
+            cutter.arena, cutter.capacity = None, 0
+        if self.idle is None:
+            self.idle = cutter
+        else:
+            self.spares.append(cutter)
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def cut_one(self, text: object) -> Cutter:
+        length = length_of(text)
+        cutter = self.borrow(length + 1)
+        cutter.append(text, 0, length)
+        cutter.run()
+        return cutter
+
+    def cut(self, text: object) -> list:
+        """Split a text into words. Joined together, they are the text."""
+        cutter = self.cut_one(text)
+        words = self.strings.words(cutter.text, cutter.gaps, cutter.size - 1)
+        self.give_back(cutter)
+        return words
+
+    def tokenize(self, text: object) -> list:
+        """Split a text into tokens: each a word with its start and end offsets."""
+        tokens = Engine.cut(self, text)
+        position: Py_ssize_t = 0
+        start: object = 0
+        i: Py_ssize_t
+        for i in range(len(tokens)):
+            word = tokens[i]
+            position += length_of(word)
+            end: object = position
+            tokens[i] = make_token(token_type, word, start, end)
+            start = end
+        return tokens
+
+    def _cut_many(self, texts: tuple) -> list:
+        total: Py_ssize_t = 0
+        for text in texts:
+            total += length_of(text) + 1
+        cutter = self.borrow(total)
+        for text in texts:
+            cutter.append(text, 0, length_of(text))
+        cutter.run()
+        results = []
+        at: Py_ssize_t = 0
+        for text in texts:
+            results.append(self.strings.words(cutter.text + at, cutter.gaps + at, length_of(text)))
+            at += length_of(text) + 1
+        self.give_back(cutter)
+        return results
+
+    def _cut_rows(self, text: str, lengths: cython.const[cython.int][::1], separator: bytes) -> tuple:
+        """Cut consecutive stretches of one string, making no object per word.
+
+        Returns UTF-8, the int64 offsets of the rows, and those of the words. With a separator a
+        row is its joined words and offsets count bytes; with None they count words.
+        """
+        rows: Py_ssize_t = len(lengths)
+        total: Py_ssize_t = 0
+        row: Py_ssize_t
+        i: Py_ssize_t
+        for row in range(rows):
+            total += cython.cast(cython.uint, lengths[row])
+        if total != length_of(text):
+            raise ValueError("the rows' lengths do not add up to the text")
+        cutter = self.borrow(total + rows + 1)
+        for row in range(rows):
+            cutter.append(text, cutter.size - row, lengths[row])
+        cutter.run()
+        joining: cython.bint = separator is not None
+        separator = separator or b""
+        glue: p_uchar = separator
+        glue_size: Py_ssize_t = len(separator)
+        arena = Arena()
+        data = output = cython.cast(p_uchar, arena.take((4 + glue_size) * (total + 1)))
+        row_ends = cython.cast(p_longlong, arena.take(8 * (rows + 1)))
+        word_starts = cython.cast(p_longlong, arena.take(8 if joining else 8 * (total + 1)))
+        codes, gaps = cutter.text, cutter.gaps
+        words: Py_ssize_t = 0
+        with cython.nogil:
+            for row in range(rows):
+                if joining:
+                    output = write_joined(codes, gaps, lengths[row], glue, glue_size, output)
+                else:
+                    for i in range(lengths[row]):
+                        word_starts[words] = output - data
+                        words += gaps[i] & CUT
+                        output = write_utf8(codes[i], output)
+                row_ends[row + 1] = output - data if joining else words
+                codes += lengths[row] + 1
+                gaps += lengths[row] + 1
+        word_starts[words] = output - data
+        self.give_back(cutter)
+        return (
+            copy_out(data, output - data),
+            copy_out(row_ends, 8 * (rows + 1)),
+            copy_out(word_starts, 8 * (words + 1)),
+        )
+
+    def _search(self, text: object, with_offsets: cython.bint) -> list:
+        """Each word, after the shorter known words inside it."""
+        cutter = self.cut_one(text)
+        found: list = []
+        start: Py_ssize_t = 0
+        while start < cutter.size - 1:
+            end = next_cut(cutter.gaps, start)
+            if end - start > 2:
+                self.add_inner_words(cutter, start, end, end - start - 1, with_offsets, found)
+            self.add_word_at(cutter, start, end, with_offsets, found)
+            start = end
+        self.give_back(cutter)
+        return found
+
+    def _known_words(self, text: object) -> list:
+        """Tokens for every known word of two characters or more, wherever the cuts fall."""
+        cutter = self.cut_one(text)
+        found: list = []
+        self.add_inner_words(cutter, 0, cutter.size - 1, LONGEST_WORD, True, found)
+        self.give_back(cutter)
+        return found
+
+    @cython.final
+    @cython.cfunc
+    def add_word_at(
+        self, cutter: Cutter, start: Py_ssize_t, end: Py_ssize_t, with_offsets: cython.bint, found: list
+    ) -> object:
+        codes = cutter.text + start
+        word = self.strings.word(codes, end - start, string_key(codes, end - start))
+        found.append(make_token(token_type, word, start, end) if with_offsets else word)
+
+    @cython.final
+    @cython.cfunc
+    def add_inner_words(
+        self, cutter: Cutter, first: Py_ssize_t, last: Py_ssize_t, longest: Py_ssize_t,
+        with_offsets: cython.bint, found: list,
+    ) -> object:
+        length: Py_ssize_t
+        start: Py_ssize_t
+        for length in range(2, min(longest, LONGEST_WORD) + 1):
+            for start in range(first, last - length + 1):
+                if self.is_known(cutter, start, length):
+                    self.add_word_at(cutter, start, start + length, with_offsets, found)
+
+    @cython.final
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def is_known(self, cutter: Cutter, start: Py_ssize_t, length: Py_ssize_t) -> cython.bint:
+        codes = cutter.text + start
+        end: Py_ssize_t = start + length
+        if (cutter.gaps[start] | cutter.gaps[end]) & IN_GRAPHEME:
+            return False
+        if start and is_alphanumeric(cutter.text[start - 1]) and is_alphanumeric(codes[0]):
+            return False
+        if is_alphanumeric(codes[length - 1]) and is_alphanumeric(codes[length]):
+            return False
+        if cutter.table.count and cutter.table.value(codes, length) & USER_WORD:
+            return True
+        # The lexicon sees one symbol for all digits and one for all letters, so it cannot tell.
+        i: Py_ssize_t
+        for i in range(length):
+            if is_alphanumeric(codes[i]):
+                return False
+        return word_class(self.network.lexicon.find(codes, length)) != 0

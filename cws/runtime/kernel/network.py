@@ -1,0 +1,139 @@
+"""A model's weights, laid out for the loops that read them. Read-only once built."""
+
+import cython
+from cython import Py_ssize_t, p_float, p_int, p_schar
+
+from cws.runtime.constants import LANES, LONGEST_WORD, SCORE_SCALE
+from cws.runtime.kernel.affine import Layer, Source
+from cws.runtime.kernel.lexicon import Lexicon
+from cws.runtime.kernel.memory import Arena, address_of
+
+# A BiLSTM reads a long line in pieces, each with this much more context on both sides.
+LSTM_OVERLAP = 48
+LSTM_PIECE = 256
+# An LSTM steps through all of a window's pieces together, so its window is larger.
+LSTM_WINDOW = 4096
+CNN_PIECE = 480
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def whole_lanes(width: Py_ssize_t) -> Py_ssize_t:
+    return (width + LANES - 1) // LANES * LANES
+
+
+@cython.final
+@cython.cclass
+class Network:
+    arena: Arena
+    tensors: dict
+    lexicon = cython.declare(Lexicon, visibility="readonly")
+    width: Py_ssize_t
+    characters: p_float
+    marks: p_float
+    ngrams: p_schar
+    ngram_scale: cython.float
+    layers: cython.pointer[Layer]
+    layer_count: Py_ssize_t
+    exit_after: Py_ssize_t  # the layer that gives the early scores, or -1
+    exit_margin: cython.float
+    tags: Py_ssize_t
+    transitions: p_int  # (tags + 1) rows of whole lanes; the last row and column are the text's edge
+    scores: Source
+    gap: Py_ssize_t  # blank rows between pieces: the longest step that any layer takes
+    context: Py_ssize_t  # how far a position's scores depend on its neighbours
+    piece: Py_ssize_t
+    rows: Py_ssize_t
+    activation_count: Py_ssize_t
+    widest: Py_ssize_t
+
+    def __cinit__(self, lexicon: Lexicon, plan: object, tensors: dict, transitions: list) -> None:
+        """`tensors` must have passed the shape checks of cws.model."""
+        self.arena = Arena()
+        self.lexicon, self.tensors = lexicon, tensors
+        self.width = plan.widths[0]
+        self.characters = self.aligned(tensors["characters"])
+        self.marks = self.aligned(tensors["marks"])
+        self.ngrams = cython.cast(p_schar, address_of(tensors["ngrams"]))
+        self.ngram_scale = tensors["ngram_scale"][0]
+        self.gap = plan.gap
+        recurrent = any([step.direction for step in plan.steps])
+        self.context = LSTM_OVERLAP if recurrent else plan.reaches[0] + LONGEST_WORD - 1
+        self.piece = LSTM_PIECE if recurrent else max(CNN_PIECE, 4 * self.context)
+        self.rows = LSTM_WINDOW if recurrent else self.piece + 2 * (self.context + self.gap)
+        self.lay_out(plan, tensors)
+        self.exit_margin = plan.exit_margin
+        self.tags = len(transitions) - 1
+        stride = whole_lanes(self.tags + 1)
+        self.transitions = cython.cast(p_int, self.arena.take(4 * stride * (self.tags + 1)))
+        for source, row in enumerate(transitions):
+            for target, score in enumerate(row):
+                self.transitions[source * stride + target] = round(score * SCORE_SCALE)
+
+    @cython.cfunc
+    def aligned(self, table: object) -> p_float:
+        source = cython.cast(p_float, address_of(table))
+        count: Py_ssize_t = table.nbytes // 4
+        copy = cython.cast(p_float, self.arena.take(4 * count))
+        i: Py_ssize_t
+        for i in range(count):
+            copy[i] = source[i]
+        return copy
+
+    @cython.cfunc
+    def lay_out(self, plan: object, tensors: dict) -> object:
+        """Give each of the plan's buffers a place among the activations, and each step a layer."""
+        offsets = []
+        for width in plan.widths:
+            offsets.append(self.activation_count)
+            self.activation_count += whole_lanes(width) * (self.rows + LONGEST_WORD)
+        self.layer_count = len(plan.steps)
+        self.layers = cython.cast(
+            cython.pointer[Layer], self.arena.take(cython.sizeof(Layer) * self.layer_count)
+        )
+        self.exit_after = -1
+        shifted = set([buffer for step in plan.steps for buffer, shift in step.sources if shift])
+        packed = {}  # a shared block is packed once
+        index: Py_ssize_t
+        for index, step in enumerate(plan.steps):
+            layer = self.layers + index
+            layer.source_count = len(step.sources)
+            layer.sources = cython.cast(
+                cython.pointer[Source], self.arena.take(cython.sizeof(Source) * layer.source_count)
+            )
+            for number, (buffer, shift) in enumerate(step.sources):
+                layer.sources[number] = locate(offsets[buffer], plan.widths[buffer], shift)
+            layer.target = locate(offsets[step.target], plan.widths[step.target], 0)
+            layer.inputs, layer.outputs = plan.kernel_shape(step)
+            layer.activation, layer.direction = step.activation, step.direction
+            layer.reach = plan.reaches[step.target]
+            layer.read_across_rows = step.target in shifted
+            self.widest = max(self.widest, whole_lanes(layer.outputs))
+            if packed.setdefault(step.name, index) == index:
+                self.pack(layer, tensors[f"{step.name}/kernel"], tensors[f"{step.name}/bias"])
+            else:
+                layer.weights = self.layers[cython.cast(Py_ssize_t, packed[step.name])].weights
+            if step.name == "exit":
+                self.exit_after = index
+        self.scores = self.layers[self.layer_count - 1].target
+
+    @cython.cfunc
+    def pack(self, layer: cython.pointer[Layer], kernel: object, bias: object) -> object:
+        weights = cython.cast(p_float, address_of(kernel))
+        biases = cython.cast(p_float, address_of(bias))
+        size = whole_lanes(layer.outputs) * (layer.inputs + 1)
+        layer.weights = cython.cast(p_float, self.arena.take(4 * size))
+        output: Py_ssize_t
+        k: Py_ssize_t
+        for output in range(layer.outputs):
+            lane = layer.weights + output // LANES * LANES * (layer.inputs + 1) + output % LANES
+            lane[0] = biases[output]
+            for k in range(layer.inputs):
+                lane[(k + 1) * LANES] = weights[k * layer.outputs + output]
+
+
+@cython.cfunc
+def locate(offset: Py_ssize_t, width: Py_ssize_t, shift: Py_ssize_t) -> Source:
+    return Source(offset + shift * whole_lanes(width), whole_lanes(width), width)

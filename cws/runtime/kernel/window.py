@@ -1,0 +1,235 @@
+"""One thread's scratch space for scoring: pieces of text side by side, blank rows between them."""
+
+import cython
+from cython import Py_ssize_t, p_float, p_int, p_uchar
+
+from cws.runtime.constants import BLANK, LANES, SIGMOID, TANH
+from cws.runtime.kernel.affine import Layer, affine, fast_tanh, squash
+from cws.runtime.kernel.embedding import embed
+from cws.runtime.kernel.features import Features
+from cws.runtime.kernel.memory import Arena
+from cws.runtime.kernel.network import Network, whole_lanes
+
+# Part of a line. Rows first..last hold positions start..end with their context on both sides.
+Piece = cython.struct(
+    first=Py_ssize_t,
+    last=Py_ssize_t,
+    start=Py_ssize_t,
+    end=Py_ssize_t,
+    row_offset=Py_ssize_t,  # add it to a position to get its row
+    line_start=Py_ssize_t,
+    line_end=Py_ssize_t,
+)
+LSTM_GROUP = 64  # pieces stepped together; enough to repay reading the weights
+
+
+@cython.final
+@cython.cclass
+class Window:
+    arena: Arena
+    network: Network
+    features: Features
+    activations: p_float
+    pieces: cython.pointer[Piece]
+    piece_count: Py_ssize_t
+    used: Py_ssize_t
+    live: p_int  # the rows that hold text
+    live_count: Py_ssize_t
+    blank: p_int  # the rest: whitespace, and the gaps between pieces
+    blank_count: Py_ssize_t
+    unsure: p_int
+    chosen: p_int
+    counting: p_int  # 0, 1, 2...
+    gathered: cython.p_schar
+    gates: p_float
+    cells: p_float
+
+    def __cinit__(self, network: Network) -> None:
+        rows = network.rows
+        self.arena, self.network, self.features = Arena(), network, Features(rows)
+        self.activations = cython.cast(p_float, self.arena.take(4 * network.activation_count))
+        self.pieces = cython.cast(cython.pointer[Piece], self.arena.take(cython.sizeof(Piece) * rows))
+        self.live = cython.cast(p_int, self.arena.take(4 * rows))
+        self.blank = cython.cast(p_int, self.arena.take(4 * rows))
+        self.unsure = cython.cast(p_int, self.arena.take(4 * rows))
+        self.chosen = cython.cast(p_int, self.arena.take(4 * rows))
+        self.counting = cython.cast(p_int, self.arena.take(4 * LSTM_GROUP))
+        self.gathered = cython.cast(cython.p_schar, self.arena.take(rows * whole_lanes(network.width)))
+        self.gates = cython.cast(p_float, self.arena.take(4 * LSTM_GROUP * network.widest))
+        self.cells = cython.cast(p_float, self.arena.take(4 * LSTM_GROUP * network.widest))
+        i: cython.int
+        for i in range(LSTM_GROUP):
+            self.counting[i] = i
+        self.clear()
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def clear(self) -> cython.void:
+        self.piece_count = self.features.extra_count = 0
+        self.used = self.network.gap
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add(
+        self, line_start: Py_ssize_t, start: Py_ssize_t, line_end: Py_ssize_t
+    ) -> cython.pointer[Piece]:
+        """Reserve rows for a line's next piece, or return NULL. An empty window has room."""
+        end: Py_ssize_t = min(start + self.network.piece, line_end)
+        before: Py_ssize_t = min(self.network.context, start - line_start)
+        first: Py_ssize_t = self.used
+        last: Py_ssize_t = first + before + min(end + self.network.context, line_end) - start
+        if last + self.network.gap > self.network.rows:
+            return cython.NULL
+        piece = self.pieces + self.piece_count
+        piece[0] = Piece(first, last, start, end, first + before - start, line_start, line_end)
+        self.piece_count += 1
+        self.used = last + self.network.gap
+        i: Py_ssize_t
+        for i in range(last, self.used):
+            self.features.symbols[i] = BLANK
+        return piece
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def scores_at(self, row: Py_ssize_t) -> p_float:
+        return self.activations + self.network.scores.offset + row * self.network.scores.stride
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def score(self) -> cython.void:
+        """Run the network over the pieces, whose features are in place."""
+        first, end = self.network.gap, self.used - self.network.gap
+        if self.network.width == LANES:  # the constant width makes each sum one instruction
+            embed(self.network, self.features, self.activations, self.gathered, first, end, LANES)
+        else:
+            embed(self.network, self.features, self.activations, self.gathered, first, end, self.network.width)
+        self.sort_rows()
+        self.zero_blanks(0, whole_lanes(self.network.width))
+        rows, count = self.live, self.live_count
+        unsure_count: Py_ssize_t = -1
+        index: Py_ssize_t
+        for index in range(self.network.layer_count):
+            layer = self.network.layers + index
+            if layer.read_across_rows:
+                self.zero_blanks(layer.target.offset, layer.target.stride)
+            if layer.direction:
+                self.run_lstm(layer)
+                continue
+            if unsure_count > 0 and layer.reach:
+                rows, count = self.chosen, self.choose_near_unsure(unsure_count, layer.reach)
+            elif unsure_count > 0:
+                rows, count = self.unsure, unsure_count
+            output = self.activations + layer.target.offset
+            affine(layer, self.activations, rows, count, output, layer.target.stride, rows)
+            if index == self.network.exit_after:
+                unsure_count = self.find_unsure()
+                if not unsure_count:
+                    return
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def sort_rows(self) -> cython.void:
+        symbols, live, blank = self.features.symbols, self.live, self.blank
+        live_count: Py_ssize_t = 0
+        blank_count: Py_ssize_t = 0
+        row: Py_ssize_t
+        for row in range(self.network.gap, self.used):
+            live[live_count] = blank[blank_count] = row
+            live_count += symbols[row] != BLANK
+            blank_count += symbols[row] == BLANK
+        self.live_count, self.blank_count = live_count, blank_count
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def zero_blanks(self, offset: Py_ssize_t, stride: Py_ssize_t) -> cython.void:
+        panel: Py_ssize_t
+        index: Py_ssize_t
+        lane: Py_ssize_t
+        for panel in range(0, stride, LANES):
+            for index in range(self.blank_count):
+                values = self.activations + offset + self.blank[index] * stride + panel
+                for lane in range(LANES):
+                    values[lane] = 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def find_unsure(self) -> Py_ssize_t:
+        """List the rows whose best early BMES score leads by less than the margin."""
+        live, unsure, margin = self.live, self.unsure, self.network.exit_margin
+        all_scores = self.scores_at(0)
+        count: Py_ssize_t = 0
+        i: Py_ssize_t
+        for i in range(self.live_count):
+            scores = all_scores + live[i] * LANES
+            left, right = max(scores[0], scores[1]), max(scores[2], scores[3])
+            second = max(min(left, right), max(min(scores[0], scores[1]), min(scores[2], scores[3])))
+            unsure[count] = live[i]
+            count += max(left, right) - second < margin
+        return count
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def choose_near_unsure(self, unsure_count: Py_ssize_t, reach: Py_ssize_t) -> Py_ssize_t:
+        """List the rows of text within `reach` of an unsure row."""
+        count: Py_ssize_t = 0
+        row: Py_ssize_t = self.network.gap
+        i: Py_ssize_t
+        for i in range(unsure_count):
+            row = max(row, self.unsure[i] - reach)
+            while row < min(self.used, self.unsure[i] + reach + 1):
+                self.chosen[count] = row
+                count += self.features.symbols[row] != BLANK
+                row += 1
+        return count
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def run_lstm(self, layer: cython.pointer[Layer]) -> cython.void:
+        """Step through several pieces at once. A blank row gives each its zero first state."""
+        owners = cython.declare(cython.int[LSTM_GROUP])
+        units, stride = layer.target.width, self.network.widest
+        group: Py_ssize_t
+        i: Py_ssize_t
+        k: Py_ssize_t
+        for group in range(0, self.piece_count, LSTM_GROUP):
+            size: Py_ssize_t = min(LSTM_GROUP, self.piece_count - group)
+            for k in range(size * stride):
+                self.cells[k] = 0
+            step: Py_ssize_t = 0
+            while True:
+                count: Py_ssize_t = 0
+                for i in range(size):
+                    piece = self.pieces + group + i
+                    owners[count] = i
+                    self.chosen[count] = (
+                        piece.first + step if layer.direction > 0 else piece.last - 1 - step
+                    )
+                    count += step < piece.last - piece.first
+                if not count:
+                    break
+                affine(layer, self.activations, self.chosen, count, self.gates, stride, self.counting)
+                for i in range(count):
+                    # Keras orders the gates: input, forget, candidate, output.
+                    gates, cell = self.gates + i * stride, self.cells + owners[i] * stride
+                    state = self.activations + layer.target.offset
+                    state += self.chosen[i] * layer.target.stride
+                    squash(SIGMOID, gates, 2 * units)
+                    squash(TANH, gates + 2 * units, units)
+                    squash(SIGMOID, gates + 3 * units, units)
+                    for k in range(units):
+                        cell[k] = gates[units + k] * cell[k] + gates[k] * gates[2 * units + k]
+                        state[k] = gates[3 * units + k] * fast_tanh(cell[k])
+                step += 1

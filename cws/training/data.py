@@ -1,0 +1,69 @@
+"""Read everything that a run needs, so that bad input stops it at once."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from typing import NamedTuple
+
+from cws.corpora import datasets
+from cws.corpora.entities import ENTITY_TAGS
+from cws.corpora.formats import Sentence
+from cws.corpora.names import join_names
+from cws.corpora.vectors import read_character_vectors
+from cws.errors import InputError
+from cws.model import BMES, MAX_TAGS
+
+
+class Data(NamedTuple):
+    name: str
+    train: list[Sentence]
+    dev: list[Sentence]
+    silver: list[Sentence]
+    maps: list[Sentence]  # those of --maps_dir that are not trained on
+    vectors: dict[str, list[float]]
+
+
+def _read_split(options: Namespace) -> tuple[str, datasets.Split]:
+    dev = datasets.read_set("dev", options.dev_dir, options.encoding) if options.dev_dir is not None else []
+    if dev and options.evaluate_only:
+        return "", datasets.Split([], dev)
+    if options.train_dir is None and options.dataset == "pd98":
+        split, _ = datasets.read_pd98(options.data_dir)
+        return "pd98", datasets.Split(split.train, dev or split.dev)
+    path = options.train_dir
+    if path is None:
+        path = datasets.sighan_training_file(options.dataset, options.data_dir)
+    train = datasets.read_set("training", path, options.encoding)
+    name = os.path.basename(os.path.abspath(path))
+    return name, datasets.Split(train, dev) if dev else datasets.hold_out(train, path)
+
+
+def read_data(options: Namespace) -> Data:
+    def optional(role: str, path: str | None) -> list[Sentence]:
+        return [] if path is None else datasets.read_set(role, path, options.encoding)
+
+    name, (train, dev) = _read_split(options)
+    silver = optional("model-labelled", options.silver_dir)
+    maps = optional("vocabulary", None if options.maps_dir == options.train_dir else options.maps_dir)
+    if maps:
+        used = {sentence.text for sentence in train + dev}
+        maps = [sentence for sentence in maps if sentence.text not in used]
+    for role, sentences in (("training", train + silver), ("dev", dev)):
+        if options.task != "segment" and not all(sentence.tags for sentence in sentences):
+            raise InputError(f"{role} set: --task {options.task} needs word/tag text or CoNLL-U")
+    if options.join_names:
+        train, dev, maps = (list(map(join_names, part)) for part in (train, dev, maps))
+    vectors = read_character_vectors(options.embeddings, options.encoding) if options.embeddings else {}
+    return Data(name, train, dev, silver, maps, vectors)
+
+
+def tag_set(task: str, data: Data, stored: list[str]) -> list[str]:
+    """The tags to predict; a stored model's keep their numbers."""
+    if task != "pos":
+        return list(BMES if task == "segment" else ENTITY_TAGS)
+    found = {tag for sentence in data.train + data.silver for tag in sentence.tags or ()}
+    tags = stored + sorted(found.difference(stored))
+    if len(tags) > MAX_TAGS:
+        raise InputError(f"training set: it has {len(tags)} tags, and the limit is {MAX_TAGS}")
+    return tags

@@ -1,0 +1,26 @@
+"""Dev scores, from the decoder that users get."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cws.corpora.entities import entity_spans
+from cws.corpora.formats import Sentence
+from cws.corpora.scoring import Score, score_words
+from cws.model import Model
+from cws.segmenter import Segmenter
+from cws.tagger import Tagger
+
+
+def evaluate(model: Model, sentences: Sequence[Sentence]) -> Score:
+    """Word F1 for a segmenter. A tagger is given the gold words, so its F1 for pos is accuracy."""
+    if model.task == "segment":
+        predicted = Segmenter(model).cut_batch(sentence.text for sentence in sentences)
+        return score_words((sentence.words for sentence in sentences), predicted)
+    tagger, score = Tagger(model), Score()
+    for sentence in sentences:
+        if model.task == "ner":
+            score.add(entity_spans(sentence), list(tagger.spans(sentence.words)))
+        else:
+            score.add(list(enumerate(sentence.tags or ())), list(enumerate(tagger.tag(sentence.words))))
+    return score

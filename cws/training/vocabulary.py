@@ -1,0 +1,149 @@
+"""A model's alphabet, n-grams and lexicon, from its training data and the dictionaries."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from cws.corpora.formats import Sentence
+from cws.runtime import kernel
+from cws.runtime.constants import BLANK, LONGEST_WORD, ROW_MASK
+from cws.training import word_classes
+from cws.training.alphabet import Alphabet
+from cws.training.data import Data
+from cws.training.dictionaries import read_cedict, read_jieba
+from cws.training.trie import Array, build_trie, unpack_trie, with_values
+
+_FOLDS = 10
+_MIN_BIGRAM_COUNT = 3
+_MIN_WORD_COUNT = 2
+
+
+def _folds(sentences: Sequence[Sentence]) -> list[Sequence[Sentence]]:
+    size = len(sentences)
+    return [sentences[size * k // _FOLDS : size * (k + 1) // _FOLDS] for k in range(_FOLDS)]
+
+
+def _text(sentences: Iterable[Sentence]) -> str:
+    return "\n".join(sentence.text for sentence in sentences)
+
+
+class Vocabulary:
+    def __init__(self, data: Data, options: Namespace, stored: dict[str, Array] | None) -> None:
+        self.of_words = options.task != "segment"
+        # Parts by source (gold, model-labelled) and fold. The vocabulary corpus is a last fold.
+        self._parts = [[*_folds(data.train), data.maps], [*_folds(data.silver), []]]
+        jieba = read_jieba() if options.jieba_dict and not stored else {}
+        cedict = read_cedict() if options.cedict and not (stored or self.of_words) else set()
+        text = _text(chain(data.train, data.silver))
+        self.alphabet = Alphabet(
+            Counter(text),
+            set("".join([*jieba, *cedict, _text(data.maps)])),
+            [chr(code) for code in stored["symbols"]] if stored else (),
+        )
+        self._alphabet_tensors = self.alphabet.tensors()
+        entries = unpack_trie(stored["trie"]) if stored else self._listed_entries(jieba, cedict)
+        word_counts = [[self._count_words(part) for part in parts] for parts in self._parts]
+        totals: Counter[str] = Counter()
+        for source, weight in enumerate((word_classes.GOLD_WEIGHT, 1)):
+            for counts in word_counts[source]:
+                totals.update({key: weight * count for key, count in counts.items()})
+        self._counts_usage = options.train_words and not self.of_words
+        if self._counts_usage:
+            new = (key for key, count in totals.items() if count >= word_classes.GOLD_WEIGHT)
+            entries = dict.fromkeys(new, (0, 0)) | entries
+
+        self.ngram_count = len(stored["ngrams"]) if stored else 1
+        if options.bigrams:
+            room = min(self.ngram_count + options.max_bigrams, ROW_MASK + 1)
+            for key in self._frequent_words(totals) if self.of_words else self._frequent_bigrams(text):
+                word_class, row = entries.get(key, (0, 0))
+                if not row and self.ngram_count < room:
+                    entries[key] = word_class, self.ngram_count
+                    self.ngram_count += 1
+
+        keys = sorted(entries)
+        self._classes, self._rows = np.array([entries[key] for key in keys], int).reshape(-1, 2).T
+        weights = np.array([totals.get(key, 0) for key in keys])
+        self._units, self._places = build_trie(keys, weights, len(self.alphabet.symbols))
+        if self._counts_usage:
+            self._usage = self._count_usage(keys, word_counts)
+        classes = word_classes.TAGGING_CLASSES if self.of_words else word_classes.SEGMENTATION_CLASSES
+        self.mark_count: int = kernel.mark_rows(len(self.alphabet.symbols), classes, self.of_words)
+        self.tensors = self._alphabet_tensors | {"trie": self._trie(None)}
+
+    def _fits(self, word: str) -> bool:
+        return (1 if self.of_words else 2) <= len(word) <= LONGEST_WORD
+
+    def _listed_entries(
+        self, jieba: dict[str, tuple[int, str]], cedict: set[str]
+    ) -> dict[str, tuple[int, int]]:
+        # Where variants fold together, the most frequent speaks for them.
+        by_frequency = sorted(jieba.items(), key=lambda item: item[1])
+        listed = {self.alphabet.key(word): entry for word, entry in by_frequency if self._fits(word)}
+        if self.of_words:
+            return {key: (word_classes.tagging_class(tag), 0) for key, (_, tag) in listed.items()}
+        in_cedict = {self.alphabet.key(word) for word in cedict if self._fits(word)}
+        keys = list(in_cedict.union(listed))
+        grades = [word_classes.jieba_grade(*listed[key]) if key in listed else 0 for key in keys]
+        classes = word_classes.listed_classes(
+            np.array(grades, int), np.array([key in in_cedict for key in keys], int)
+        )
+        return {key: (number, 0) for key, number in zip(keys, classes.tolist(), strict=True)}
+
+    def _count_words(self, sentences: Iterable[Sentence]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for word, count in Counter(chain.from_iterable(s.words for s in sentences)).items():
+            if self._fits(word):
+                counts[self.alphabet.key(word)] += count
+        return counts
+
+    def _frequent_words(self, totals: Counter[str]) -> list[str]:
+        least = _MIN_WORD_COUNT * word_classes.GOLD_WEIGHT
+        return [key for key, count in totals.most_common() if count >= least]
+
+    def _frequent_bigrams(self, text: str) -> list[str]:
+        symbols = np.frombuffer(self.alphabet.key(text).encode("utf-16-le"), np.uint16)
+        pairs = symbols[:-1].astype(np.uint32) << 16 | symbols[1:]
+        pairs, counts = np.unique(pairs[np.minimum(symbols[:-1], symbols[1:]) > BLANK], return_counts=True)
+        frequent = pairs[np.argsort(-counts, kind="stable")][: np.sum(counts >= _MIN_BIGRAM_COUNT)]
+        return [chr(pair >> 16) + chr(pair & 0xFFFF) for pair in frequent.tolist()]
+
+    def _count_usage(self, keys: list[str], word_counts: list[list[Counter[str]]]) -> Array:
+        """Counts by fold, source, [as a word, as a string] and key."""
+        usage = np.zeros((_FOLDS + 1, 2, 2, len(keys)), np.int32)
+        index = {key: i for i, key in enumerate(keys)}
+        lexicon = self._lexicon(self._units)
+        for source, parts in enumerate(self._parts):
+            for fold, part in enumerate(parts):
+                found = {index[k]: n for k, n in word_counts[source][fold].items() if k in index}
+                usage[fold, source, 0, list(found)] = list(found.values())
+                occurrences = np.frombuffer(lexicon.count_occurrences(_text(part)), np.int32)
+                usage[fold, source, 1] = occurrences[self._places]
+        return usage
+
+    def _trie(self, without_fold: int | None) -> Array:
+        classes = self._classes
+        if self._counts_usage:
+            counts = self._usage.sum(0) - (0 if without_fold is None else self._usage[without_fold])
+            classes = word_classes.with_usage(classes, counts)
+        return with_values(self._units, self._places, classes, self._rows)
+
+    def _lexicon(self, trie: Array) -> Any:
+        tensors = self._alphabet_tensors
+        return kernel.Lexicon(tensors["code_points"], tensors["symbol_ids"], len(tensors["symbols"]), trie)
+
+    def jackknifed_parts(self) -> Iterator[tuple[Sequence[Sentence], bool, Any]]:
+        """Each tenth of the data, whether it is gold, and a lexicon that never saw it.
+
+        A model that met a perfect lexicon in training would trust it too much.
+        """
+        for fold in range(_FOLDS):
+            lexicon = self._lexicon(self._trie(fold))
+            for source, parts in enumerate(self._parts):
+                yield parts[fold], source == 0, lexicon

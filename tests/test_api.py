@@ -1,0 +1,137 @@
+import copy
+import multiprocessing
+import pickle
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from conftest import python
+from hypothesis import given
+from hypothesis import strategies as st
+from texts import SENTENCES, any_text
+
+import cws
+from cws.model import STANDARDS
+
+EVERY_MODE = ["cut", "tokenize", "cut_for_search", "tokenize_for_search", "pos_cut", "ner", "keywords"]
+
+
+@given(any_text)
+def test_tokens_rebuild_the_text(text):
+    words = cws.cut(text)
+    assert "".join(words) == text
+    assert all(words)
+    tokens = cws.tokenize(text)
+    assert [token.word for token in tokens] == words
+    assert all(text[start:end] == word for word, start, end in tokens)
+
+
+@given(any_text)
+def test_every_mode_agrees_with_cut(text):
+    words = cws.cut(text)
+    assert [word for word, _ in cws.pos_cut(text)] == words
+    searched = cws.tokenize_for_search(text)
+    assert set(searched) >= set(cws.tokenize(text))
+    assert [token.word for token in searched] == cws.cut_for_search(text)
+    for found, *_, start, end in [*searched, *cws.ner(text), *cws.default.tokenize_all(text)]:
+        assert found and text[start:end] == found
+    assert set(cws.keywords(text)) <= set(words)
+    lines = [[]]
+    for word in words:
+        if word in ("\n", "\r", "\r\n"):
+            lines += [[word], []]
+        elif not word.isspace():
+            lines[-1].append(word)
+    assert cws.join(text, " | ") == "".join(" | ".join(line) for line in lines)
+
+
+@given(st.lists(any_text, max_size=8))
+def test_a_batch_gives_the_words_of_single_calls(texts):
+    assert cws.cut_batch(texts) == [cws.cut(text) for text in texts]
+
+
+@given(any_text, any_text)
+def test_lines_do_not_affect_each_other(first, second):
+    first = first.removesuffix("\r") + "。"
+    assert cws.cut(f"{first}\n{second}") == [*cws.cut(first), "\n", *cws.cut(second)]
+
+
+def test_threads_give_the_same_words():
+    rng = random.Random(0)
+    texts = ["".join(rng.choices(SENTENCES, k=rng.randrange(60))) for _ in range(800)]
+    expected = [cws.cut(text) for text in texts]
+    assert cws.cut_batch(iter(texts), threads=3) == expected
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(cws.cut, texts)) == expected
+
+
+def test_a_window_edge_never_changes_the_words():
+    line = "".join(SENTENCES) * 2
+    expected = cws.cut(line)
+    for shift in range(1, 500, 7):  # spaces move the line across the windows, and nothing else
+        assert cws.cut(" " * shift + line)[shift:] == expected
+
+
+@pytest.mark.parametrize("mode", EVERY_MODE)
+def test_empty_text_and_wrong_types(mode):
+    function = getattr(cws, mode)
+    assert function("") == []
+    for wrong in (None, b"abc", 3, ["我们"]):
+        with pytest.raises(TypeError):
+            function(wrong)
+
+
+def test_batches_keep_empty_texts_and_refuse_non_texts():
+    assert cws.cut_batch(["", "我们", ""]) == [[], ["我们"], []]
+    assert cws.cut_batch([]) == []
+    for wrong in ("我们", ["我们", None]):
+        with pytest.raises(TypeError):
+            cws.cut_batch(wrong)
+    with pytest.raises(ValueError, match="threads"):
+        cws.cut_batch(["我们"], threads=0)
+
+
+def test_tokens_are_named_tuples():
+    token = cws.tokenize("我们走")[0]
+    assert (token.word, token.start, token.end) == token == ("我们", 0, 2)
+    assert pickle.loads(pickle.dumps(token)) == token
+    assert hash(token) == hash(("我们", 0, 2))
+
+
+@pytest.mark.parametrize("standard", STANDARDS)
+def test_each_standard_reads_both_scripts_and_widths(standard):
+    cut = cws.Segmenter(standard).cut
+    plain = cut("他笑着说：“我们在2024年讨论过这个问题。”")
+    variant = cut("他笑著說:「我們在２０２４年討論過這個問題。」")
+    assert list(map(len, variant)) == list(map(len, plain))
+    assert "問題" in variant
+
+
+def test_general_joins_names_and_pku_splits_them():
+    assert cws.cut("王小明今天来了")[0] == "王小明"
+    assert cws.Segmenter("pku").cut("王小明今天来了")[:2] == ["王", "小明"]
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.filterwarnings("ignore:.*fork.*")
+def test_a_segmenter_takes_its_dictionary_to_other_processes(segmenter, method):
+    if method not in multiprocessing.get_all_start_methods():
+        pytest.skip(f"no {method} here")
+    segmenter.add_word("天气真好", "idiom")
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        assert pool.apply(segmenter.pos_cut, ["天气真好"]) == [("天气真好", "idiom")]
+        assert pool.map(cws.cut, ["天气真好"]) == [["天气", "真", "好"]]
+
+
+def test_segmenters_share_no_words(segmenter):
+    twin = copy.copy(segmenter)
+    twin.add_word("天气真好")
+    assert segmenter.cut("天气真好") == cws.cut("天气真好") != twin.cut("天气真好")
+
+
+def test_first_use_is_silent_and_light():
+    done = python("-W", "error", "-c", (
+        "import sys, cws; cws.cut('我们走')\n"
+        "assert not {'numpy', 'keras', 'chardet', 'logging', 'cws.tagger'} & set(sys.modules)"
+    ))
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")

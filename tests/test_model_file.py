@@ -1,0 +1,129 @@
+import pickle
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+from texts import AWKWARD, SENTENCES
+from tiny import table_model_parts
+
+import cws
+from cws import modelfile
+from cws.model import BUNDLED, Model, load_model
+from cws.userdict import parse_entries
+
+STORED = Path(__file__).parent / "data" / "format-1"
+
+
+@pytest.fixture
+def parts():
+    return table_model_parts(np.eye(4))
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda data: b"", "truncated"),
+        (lambda data: data[:40], "truncated"),
+        (lambda data: data[:-1], "truncated"),
+        (lambda data: data[:-1] + bytes([data[-1] ^ 1]), "checksum"),
+        (lambda data: data + b"x", "checksum"),
+        (lambda data: data.replace(b"relu", b"tanh"), "checksum"),
+        (lambda data: data.replace(b'version\\": 1', b'version\\": 9'), "newer"),
+        (lambda data: pickle.dumps(list(range(50))), "not a safetensors"),
+    ],
+)
+def test_a_damaged_file_names_its_path_and_cause(tmp_path, parts, damage, cause):
+    (tmp_path / "m.safetensors").write_bytes(damage(modelfile.encode(*parts)))
+    with pytest.raises(cws.ModelError, match=rf"m\.safetensors: .*{cause}"):
+        cws.Segmenter(tmp_path / "m.safetensors")
+
+
+def test_a_missing_model_or_one_for_another_task():
+    with pytest.raises(cws.ModelError, match="general, pku, msr, ud"):
+        cws.Segmenter("genral")
+    with pytest.raises(cws.ModelError, match="part-of-speech"):
+        cws.Segmenter("pos")
+
+
+def test_every_tensor_is_required(parts):
+    metadata, tensors = parts
+    for name in tensors:
+        with pytest.raises(cws.ModelError, match=name):
+            Model(modelfile.encode(metadata, {k: v for k, v in tensors.items() if k != name}), "m")
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_bundled_models_are_standard_safetensors_with_a_dilated_crf(name):
+    model = load_model(name)
+    tensors = load_file(Path(cws.__file__).parent / "models" / f"{name}.safetensors")
+    assert tensors["transitions"].any()
+    assert max(layer["dilation"] for layer in model.metadata["architecture"]["layers"]) > 1
+
+
+def test_a_custom_model_pickles_without_its_file(tmp_path, parts):
+    (tmp_path / "model.safetensors").write_bytes(modelfile.encode(*parts))
+    segmenter = cws.Segmenter(tmp_path)
+    state = pickle.dumps(segmenter)
+    (tmp_path / "model.safetensors").unlink()
+    assert pickle.loads(state).cut("一丂万一丁丂") == segmenter.cut("一丂万一丁丂")
+
+
+def mutate(rng, metadata, tensors):
+    name = rng.choice(sorted(tensors))
+    array = tensors[name] = tensors[name].copy()
+    choice = rng.random()
+    if choice < 0.6:
+        raw = array.reshape(-1).view(np.uint8)
+        for _ in range(rng.choice([1, 5, 200])):
+            raw[rng.randrange(len(raw))] = rng.choice([0, 1, 127, 255, rng.randrange(256)])
+    elif choice < 0.8:
+        tensors[name] = rng.choice([array[: len(array) // 2], array.T, array.view(np.int8), array[None]])
+    else:
+        architecture = metadata["architecture"]
+        target = rng.choice([metadata, architecture, architecture["layers"][0]])
+        target[rng.choice(sorted(target))] = rng.choice([0, -1, 1, 3, 200, 10**12, 0.5, None, "pos", "bilstm", [], {}])
+
+
+def test_fuzzed_models_with_valid_checksums_load_safely_or_not_at_all():
+    rng, loaded = random.Random(0), 0
+    text = "".join(SENTENCES[:60] + AWKWARD)
+    for _ in range(600):
+        contents = load_model(STORED).contents
+        tensors = {name: np.reshape(flat, contents.shapes[name]) for name, flat in contents.tensors.items()}
+        mutate(rng, contents.metadata, tensors)
+        try:
+            segmenter = cws.Segmenter(Model(modelfile.encode(contents.metadata, tensors), "m"), ["研究生命"])
+        except cws.ModelError:
+            continue
+        loaded += 1
+        assert "".join(segmenter.cut(text)) == text
+        assert segmenter.cut_for_search(text)
+    assert 100 < loaded < 550
+
+
+def test_fuzzed_headers_are_refused():
+    rng, data = random.Random(0), (STORED / "model.safetensors").read_bytes()
+    for _ in range(1000):
+        damaged = bytearray(data)
+        damaged[rng.randrange(2000)] ^= rng.randrange(1, 256)
+        with pytest.raises(cws.ModelError):
+            Model(bytes(damaged), "m")
+
+
+def test_fuzzed_dictionaries_load_or_name_a_line():
+    rng, loaded = random.Random(0), 0
+    pieces = [*AWKWARD, " 5", " n", "\t", '"', "长" * 130]
+    for _ in range(1000):
+        lines = ["".join(rng.choices(pieces, k=rng.randrange(6))) for _ in range(5)]
+        segmenter = cws.Segmenter()
+        try:
+            segmenter.load_userdict(lines, force=rng.random() < 0.5)
+        except cws.InputError as error:
+            assert "line" in str(error)
+            continue
+        loaded += 1
+        text = "".join(word for _, word, _ in parse_entries(lines, "d")) * rng.choice([1, 40])
+        assert "".join(segmenter.cut(text)) == text
+    assert loaded > 500

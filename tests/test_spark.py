@@ -1,0 +1,91 @@
+"""Real PySpark, with executor processes on loopback."""
+
+import os
+import shutil
+import sys
+
+import pytest
+from texts import SENTENCES
+
+import cws
+
+pyspark = pytest.importorskip("pyspark")
+pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java")
+TEXTS = [None, "", *SENTENCES] * 10
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_HOME", os.path.dirname(pyspark.__file__))
+        patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        builder = pyspark.sql.SparkSession.builder.master("local-cluster[2,1,1024]")
+        session = builder.config(map={"spark.ui.enabled": False, "spark.driver.host": "127.0.0.1"}).getOrCreate()
+        yield session
+        session.stop()
+
+
+@pytest.fixture
+def frame(spark):
+    return spark.createDataFrame(list(enumerate(TEXTS)), "id long, text string").repartition(8)
+
+
+@pytest.fixture
+def custom(tmp_path):
+    """A segmenter whose model file is gone, so that no executor can read it from disk."""
+    (tmp_path / "model").write_bytes(cws.Segmenter("pku").model.data)
+    segmenter = cws.Segmenter(tmp_path / "model", ["研究生命"])
+    (tmp_path / "model").unlink()
+    return segmenter
+
+
+def collect(frame, column):
+    return [value for _, value in sorted(frame.select("id", column).collect())]
+
+
+def test_results_equal_a_single_process(frame, custom):
+    from cws.integrations.spark import cut
+
+    assert collect(frame, cut("text", custom)) == [None if t is None else custom.cut(t) for t in TEXTS]
+    assert collect(frame, cut("text", separator=" ")) == [text and cws.join(text) for text in TEXTS]
+
+
+def test_each_worker_loads_a_model_once(frame, custom):
+    from cws.integrations.spark import cut
+
+    def identify(batches):
+        import pyarrow as pa
+
+        from cws.integrations.spark import _loaded
+
+        for _ in batches:
+            pass
+        for digest, segmenter in _loaded.items():
+            segmenter.stamp = getattr(segmenter, "stamp", os.urandom(8).hex())
+            yield pa.RecordBatch.from_pydict({"load": [f"{os.getpid()} {digest}"], "stamp": [segmenter.stamp]})
+
+    rows = frame.select(cut("text", custom)).mapInArrow(identify, "load string, stamp string").collect()
+    assert len(rows) > len(set(rows)) == len({row.load for row in rows})
+
+
+def test_a_killed_executor_changes_nothing(frame, custom, tmp_path):
+    from cws.integrations.spark import cut
+
+    marker = str(tmp_path / "killed")
+
+    def kill_own_executor_once(batches):
+        for batch in batches:
+            if pyspark.TaskContext.get().partitionId() == 3 and not os.path.exists(marker):
+                pid = os.getpid()
+                while b"CoarseGrainedExecutorBackend" not in open(f"/proc/{pid}/cmdline", "rb").read():  # noqa: SIM115
+                    pid = int(open(f"/proc/{pid}/stat").read().rpartition(")")[2].split()[1])  # noqa: SIM115
+                os.mkdir(marker)
+                os.kill(pid, 9)
+            yield batch
+
+    words = frame.select("id", cut("text", custom).alias("words"))
+    result = collect(words.mapInArrow(kill_own_executor_once, words.schema), "words")
+    assert os.path.exists(marker)
+    assert result == [None if text is None else custom.cut(text) for text in TEXTS]

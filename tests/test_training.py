@@ -1,0 +1,179 @@
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import ROOT, SAMPLE, cli, cli_error, python
+from safetensors.numpy import load_file
+
+import cws
+from cws.corpora.formats import read_corpus
+from cws.corpora.vectors import read_character_vectors
+from cws.model import load_model
+from cws.training.evaluation import evaluate
+from cws.training.options import parse_flags
+from cws.training.run import train
+from cws.training.trie import build_trie, unpack_trie, with_values
+
+DATA = ["--train_dir", str(SAMPLE / "train.txt"), "--dev_dir", str(SAMPLE / "dev.txt")]
+QUICK = [*DATA, "--jieba_dict", "False", "--lr", "0.03", "--batch_size", "2"]
+TRAINING_SET = list(read_corpus(SAMPLE / "train.txt"))
+STORED = Path(__file__).parent / "data" / "format-1"
+REFERENCE_FLAGS = """
+--train_dir dataset/pku/train --dev_dir dataset/pku/dev --maps_dir dataset/pku/train
+--model_dir result/all/001 --embed_dim 100 --embeddings data/embeddings/character.vec --lstm_dim 400
+--input_dropout 0.85 --hidden_dropout 0.55 --middle_dropout 0.85 --word_dropout 0.85 --lr 0.001
+--l2 0.00001 --batch_size 128 --nonlinearity relu --char_dim 0 --char_tok_dim 0 --shape_dim 50
+--layers "{'conv1': {'dilation': 1, 'width': 3, 'filters': 400, 'initialization': 'identity',
+'take': false}, 'conv2': {'dilation': 2, 'width': 3, 'filters': 400, 'initialization': 'identity',
+'take': false}, 'conv3': {'dilation': 1, 'width': 3, 'filters': 400, 'initialization': 'identity',
+'take': true}}" --model cnn --clip_norm 5 --regularize_drop_penalty 0.00001 --projection False
+--margin 0.0 --loss mean --epsilon 1e-6 --beta2 0.9 --char_model lstm --block_repeats 1
+--share_repeats True --max_epochs 100 --viterbi"""
+
+
+def run(folder, *flags):
+    return train(parse_flags([*map(str, flags), "--model_dir", str(folder)]))
+
+
+@pytest.mark.parametrize("encoder", ["cnn", "bilstm"])
+@pytest.mark.parametrize("viterbi", [True, False])
+def test_each_model_learns_and_carries_on_in_the_other_mode(tmp_path, capsys, encoder, viterbi):
+    first = run(tmp_path / "a", *QUICK, "--model", encoder, "--viterbi", viterbi, "--max_epochs", 12)
+    assert load_file(first / "model.safetensors")["transitions"].any() == viterbi
+    assert list((first / "logs").glob("events.*"))
+    for mode in (True, False):
+        assert evaluate(load_model(first, viterbi=mode), TRAINING_SET).f1 > 80
+    second = run(tmp_path / "b", *QUICK, "--load_dir", first, "--viterbi", not viterbi, "--max_epochs", 2)
+    assert load_model(second).metadata["viterbi"] != viterbi
+    assert load_file(second / "model.safetensors")["transitions"].any()
+    capsys.readouterr()
+    run(second, *DATA, "--evaluate_only")
+    assert f"F1 {load_model(second).metadata['dev_f1']:.2f}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--loss sum --average_params False", "--loss margin --margin 1 --characters False",
+        "--loss block --block_repeats 2 --projection True --hidden_dropout 0.9",
+        "--task pos --viterbi", "--task ner --viterbi --join_names",
+    ],
+)
+def test_other_losses_and_tasks_learn(tmp_path, flags):
+    model = load_model(run(tmp_path, *QUICK, *flags.split(), "--max_epochs", 20, "--patience", 20))
+    assert evaluate(model, TRAINING_SET).f1 > 50
+
+
+def test_the_reference_command_runs_as_written(tmp_path):
+    for name in ("train", "dev"):
+        (tmp_path / "dataset/pku" / name).mkdir(parents=True)
+        shutil.copy(SAMPLE / f"{name}.txt", tmp_path / "dataset/pku" / name)
+    (tmp_path / "data/embeddings").mkdir(parents=True)
+    cli("embeddings", "--model", STORED, "-o", tmp_path / "data/embeddings/character.vec")
+    assert len(read_character_vectors(tmp_path / "data/embeddings/character.vec")["我"]) == 16
+    done = python(ROOT / "train.py", *shlex.split(REFERENCE_FLAGS), cwd=tmp_path)
+    assert done.returncode == 0, done.stderr.decode()
+    assert b"100.0% of the text" in done.stdout and b"stopping early" in done.stdout
+    assert load_file(tmp_path / "result/all/001/model.safetensors")["block_conv1/kernel"].shape == (1200, 400)
+    predicted = python(ROOT / "predict.py", "--model", "result/all/001", stdin="我们走\n", cwd=tmp_path)
+    assert predicted.stdout.decode().replace(" ", "") == "我们走\n"
+
+
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
+    flags = [*QUICK, "--viterbi", "--max_epochs", "40", "--patience", "40"]
+    command = [sys.executable, ROOT / "train.py", *flags]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        next(line for line in process.stdout if line.startswith(b"epoch 2"))
+        process.kill()
+    checkpoint = tmp_path / "result/001/checkpoint.safetensors"
+    assert load_model(checkpoint).metadata["progress"]["epoch"] < 40
+    assert python(ROOT / "train.py", "--resume", cwd=tmp_path).returncode == 0
+    unbroken = load_file(run(tmp_path / "unbroken", *flags) / "checkpoint.safetensors")
+    resumed = load_file(checkpoint)
+    assert {"raw/crf/transitions", "optimizer/crf_transitions_average", "optimizer/crf_transitions_momentum"} <= set(resumed)
+    for name, array in unbroken.items():
+        np.testing.assert_allclose(resumed[name], array, atol=1e-5, err_msg=name)
+
+
+def test_a_stored_model_and_checkpoint_of_format_1_still_open(tmp_path):
+    assert cws.Segmenter(STORED).cut("我们明天去上海开会。") == ["我们", "明天", "去", "上海", "开会", "。"]
+    shutil.copytree(STORED, tmp_path / "run")
+    done = load_model(STORED / "checkpoint.safetensors").metadata["progress"]["epoch"]
+    run(tmp_path / "run", *DATA, "--resume", "--max_epochs", done + 1, "--patience", 99)
+    resumed = load_model(tmp_path / "run/checkpoint.safetensors")
+    assert resumed.metadata["progress"]["epoch"] == done + 1
+    assert evaluate(resumed, TRAINING_SET).f1 > 90
+    with pytest.raises(cws.InputError, match="data has changed"):
+        run(tmp_path / "run", "--resume", "--train_dir", SAMPLE / "dev.txt")
+
+
+def test_fine_tuning_a_bundled_model_learns_new_characters_and_keeps_the_old(tmp_path):
+    (tmp_path / "own.txt").write_text("我们 喜欢 𪚥𪚤 和 𪚣 𪚢 。\n今天 𪚣 𪚢 有 𪚥𪚤 吗 ？\n" * 60, "utf-8")
+    folder = run(tmp_path / "run", "--train_dir", tmp_path / "own.txt", "--load_dir", "general")
+    tuned = cws.Segmenter(folder)
+    assert ord("𪚥") in load_file(folder / "model.safetensors")["symbols"]
+    assert tuned.cut("我们喜欢𪚥𪚤和𪚣𪚢。") == ["我们", "喜欢", "𪚥𪚤", "和", "𪚣", "𪚢", "。"]
+    assert tuned.cut("科学家正在研究生命的起源") == cws.cut("科学家正在研究生命的起源")
+
+
+@pytest.mark.parametrize("name", ["general", "pos"])
+def test_fine_tuning_starts_from_exactly_the_stored_model(tmp_path, name):
+    (tmp_path / "own.txt").write_text("𪚥𪚤/new 好/a\n" * 20, "utf-8")
+    flags = ["--train_dir", tmp_path / "own.txt", "--load_dir", name, "--lr", 0, "--max_epochs", 1]
+    tuned = load_model(run(tmp_path / "run", *flags))
+    assert evaluate(tuned, TRAINING_SET) == evaluate(load_model(name), TRAINING_SET)
+
+
+@pytest.mark.parametrize("content", [None, "", " \n\n\u3000\n", "我 B\n们 S\n"])
+@pytest.mark.parametrize(("flag", "role"), [("--dev_dir", "dev"), ("--train_dir", "training")])
+def test_a_bad_set_stops_the_run_before_tensorflow(tmp_path, content, flag, role):
+    if content is not None:
+        (tmp_path / "bad.txt").write_text(content, "utf-8")
+    (tmp_path / "keras.py").write_text("raise SystemExit('imported too early')")
+    line = cli_error("train", *DATA, flag, "bad.txt", cwd=tmp_path)
+    assert f"{role} set: bad.txt" in line
+    assert not (tmp_path / "result").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--dataset", "msr"], "github.com/yuikns/icwb2-data"),
+        ([*DATA, "--model_dir", STORED], "already holds a model"),
+        ([*DATA, "--layers", "{a: {width: 3}}"], "take"),
+        ([*DATA, "--layers", "[["], "YAML"),
+        ([*DATA, "--load_dir", STORED, "--embed_dim", "7"], "--embed_dim differs"),
+        (["--resume"], "no run"),
+    ],
+)
+def test_bad_flags_get_one_line(tmp_path, flags, message):
+    assert message in cli_error("train", *flags, cwd=tmp_path)
+
+
+def test_a_sub_token_encoder_is_refused():
+    assert b"no sub-token encoder" in python("-m", "cws", "train", "--char_dim", "25").stderr
+
+
+def test_a_sighan_folder_trains_into_a_new_numbered_folder(tmp_path, monkeypatch):
+    (tmp_path / "training").mkdir()
+    (tmp_path / "training/as_training.utf8").write_text("\n".join("\u3000".join(s.words) for s in TRAINING_SET), "utf-8")
+    (tmp_path / "result/007").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+    folder = train(parse_flags(["--dataset", "as", "--data_dir", ".", "--jieba_dict", "False", "--max_epochs", "1"]))
+    assert folder == Path("result/008")
+    assert load_model(folder).metadata["training_data"][0]["sentences"] == 36
+
+
+def test_the_trie_holds_exactly_its_keys():
+    rng = np.random.default_rng(0)
+    keys = sorted({"".join(map(chr, rng.integers(2, 40, rng.integers(1, 11)))) for _ in range(3000)})
+    classes, rows = rng.integers(1, 512, len(keys)), rng.integers(0, 2**18, len(keys))
+    units = with_values(*build_trie(keys, rng.random(len(keys)), 40), classes, rows)
+    assert unpack_trie(units) == dict(zip(keys, zip(classes, rows, strict=True), strict=True))

@@ -30,7 +30,7 @@ def builds() -> dict[str, tuple[int, list[str]]]:
     target = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
     if not target.endswith(("x86_64", "amd64")) or "arm64" in target:
         return {"baseline": (4, [])}
-    if sys.platform == "darwin":
+    if sys.platform == "darwin" or SANITIZE:
         return {"baseline": (2, [])}
     return {
         "baseline": (2, []),
@@ -50,7 +50,11 @@ class InlineConstants(ast.NodeTransformer):
         return None if is_constant else self.generic_visit(node)
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
-        return ast.parse(repr(self.values[node.id]), mode="eval").body if node.id in self.values else node
+        return (
+            ast.parse(repr(self.values[node.id]), mode="eval").body
+            if node.id in self.values
+            else node
+        )
 
 
 def kernel_source(overrides: dict[str, object]) -> str:
@@ -75,16 +79,24 @@ def kernel_source(overrides: dict[str, object]) -> str:
     return ast.unparse(InlineConstants(values | overrides).visit(module))
 
 
+def write_if_changed(path: Path, text: str) -> None:
+    if not path.exists() or path.read_text("utf-8") != text:
+        path.write_text(text, "utf-8")
+
+
 def extensions() -> list[Extension]:
     constants = runpy.run_path(str(RUNTIME / "constants.py"))
     classes = runpy.run_path(str(RUNTIME / "unicode_table.py"))["character_classes"](constants)
     GENERATED.mkdir(parents=True, exist_ok=True)
+    # Cython ships no declaration of the compiler's prefetch hint, which the kernel cimports.
+    hint = "__noop" if MSVC else "__builtin_prefetch"
+    declaration = f'cdef extern from *:\n    void prefetch "{hint}"(void*) nogil\n'
+    write_if_changed(GENERATED / "hints.pxd", declaration)
     modules = []
     for name, (tile, flags) in builds().items():
         source = kernel_source({"TILE": tile, "PACKED_CLASSES": zlib.compress(classes, 9)})
         path = GENERATED / f"_{name}.py"
-        if not path.exists() or path.read_text("utf-8") != source:
-            path.write_text(source, "utf-8")
+        write_if_changed(path, source)
         modules.append(
             Extension(
                 f"cws.runtime._{name}",
@@ -95,7 +107,9 @@ def extensions() -> list[Extension]:
         )
     unchecked = ("boundscheck", "wraparound", "initializedcheck", "auto_pickle")
     directives = dict.fromkeys(unchecked, False) | {"cdivision": True, "infer_types": True}
-    return cythonize(modules, compiler_directives=directives, quiet=True)
+    return cythonize(
+        modules, include_path=[str(GENERATED)], compiler_directives=directives, quiet=True
+    )
 
 
 setup(ext_modules=extensions(), options={"build_ext": {"parallel": os.cpu_count()}})

@@ -8,11 +8,23 @@ from pathlib import Path
 import cws
 from cws.parallel import default_threads
 
-SUITES = ("speed", "modes", "limits", "accuracy", "tagging", "retrieval", "training", "wide", "cluster")
+SUITES = (
+    "speed",
+    "modes",
+    "limits",
+    "accuracy",
+    "tagging",
+    "retrieval",
+    "training",
+    "wide",
+    "cluster",
+)
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("data_dir", type=Path, help="holds raw/ and segmented/; see datasets/README.md")
-parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: speed)")
+parser.add_argument(
+    "suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: speed)"
+)
 options = parser.parse_args()
 if unknown := set(options.suites).difference(SUITES):
     parser.error(f"no suite is called {unknown.pop()}")

@@ -5,6 +5,7 @@ import importlib
 import io
 import statistics
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -17,16 +18,26 @@ from cws.files import read_lines
 
 Cut = Callable[[str], list[str]]
 MODEL_FOR_SET = {
-    "pku": "pku", "msr": "msr", "gsdsimp": "ud", "gsd": "ud",
-    "gcdt": "general", "cityu": "general", "as": "general", "medical": "general",
+    "pku": "pku",
+    "msr": "msr",
+    "gsdsimp": "ud",
+    "gsd": "ud",
+    "gcdt": "general",
+    "cityu": "general",
+    "as": "general",
+    "medical": "general",
 }
 PEERS: dict[str, Callable[..., Cut]] = {
     "jieba": lambda _: common.quiet_jieba().lcut,
     "rjieba": lambda module: module.cut,
     "pkuseg": lambda module: module.pkuseg().cut,
-    "thulac": lambda module: (lambda text, cut=module.thulac(seg_only=True).cut: [word for word, _ in cut(text)]),  # noqa: B008
+    "thulac": lambda module: partial(first_items, module.thulac(seg_only=True).cut),
 }
 CHART = Path(__file__).parent.parent / "docs" / "accuracy-speed.svg"
+
+
+def first_items(cut: Callable[[str], list[list[str]]], text: str) -> list[str]:
+    return [item[0] for item in cut(text)]
 
 
 def installed_peers() -> dict[str, Cut]:
@@ -52,7 +63,11 @@ def draw(f1: dict[str, float], nanoseconds: dict[str, float]) -> None:
         point = 1000 / nanoseconds[name], value
         axes.scatter(*point, s=60, color="#c2410c" if name == "cws" else "#57606a")
         axes.annotate(name, point, xytext=(0, 8), textcoords="offset points", ha="center")
-    axes.set(xscale="log", xlabel="million characters a second, one thread", ylabel=f"mean word F1 on {len(MODEL_FOR_SET)} test sets")
+    axes.set(
+        xscale="log",
+        xlabel="million characters a second, one thread",
+        ylabel=f"mean word F1 on {len(MODEL_FOR_SET)} test sets",
+    )
     axes.xaxis.set_major_formatter("{x:g}")
     axes.margins(0.1, 0.15)
     axes.spines[["top", "right"]].set_visible(False)
@@ -62,23 +77,43 @@ def draw(f1: dict[str, float], nanoseconds: dict[str, float]) -> None:
 
 def with_own_vocabulary(segmented: Path) -> Iterator[tuple[str, float, float]]:
     for name in ("msr", "medical"):
-        words = {word for sentence in read_corpus(segmented / name / "test.txt") for word in sentence.words}
-        yield name, *(score(cws.Segmenter(user_dict=d).cut, segmented / name).f1 for d in (None, words))
+        words = {
+            word
+            for sentence in read_corpus(segmented / name / "test.txt")
+            for word in sentence.words
+        }
+        yield (
+            name,
+            *(score(cws.Segmenter(user_dict=d).cut, segmented / name).f1 for d in (None, words)),
+        )
 
 
 def run(data_dir: Path) -> None:
     segmented = data_dir / "segmented"
     tools = {"cws": cws.cut, **installed_peers()}
-    f1 = {tool: {name: score(cut, segmented / name).f1 for name in MODEL_FOR_SET} for tool, cut in tools.items()}
+    f1 = {
+        tool: {name: score(cut, segmented / name).f1 for name in MODEL_FOR_SET}
+        for tool, cut in tools.items()
+    }
     rows = []
     for name, model in MODEL_FOR_SET.items():
         result = score(cws.Segmenter(model).cut, segmented / name)
-        rows.append((name, f"`{model}`", result.f1, result.oov_recall, *(f1[tool][name] for tool in tools)))
-    common.print_table(("Test set", "Model", "F1", "OOV recall", "`general`", *list(tools)[1:]), rows)
-    common.print_table(("Test set", "`general`", "With its own words as the dictionary"), with_own_vocabulary(segmented))
+        rows.append(
+            (name, f"`{model}`", result.f1, result.oov_recall, *(f1[tool][name] for tool in tools))
+        )
+    common.print_table(
+        ("Test set", "Model", "F1", "OOV recall", "`general`", *list(tools)[1:]), rows
+    )
+    common.print_table(
+        ("Test set", "`general`", "With its own words as the dictionary"),
+        with_own_vocabulary(segmented),
+    )
     sentences = common.workloads(data_dir, 3_000_000)["sentences"]
     fast = {name: tools[name] for name in ("cws", "rjieba") if name in tools}
     speeds = common.race_calls(tools, sentences[::20]) | common.race_calls(fast, sentences)
     means = {tool: statistics.mean(scores.values()) for tool, scores in f1.items()}
-    common.print_table(("Default model", "Mean F1", "M characters/s"), ((t, means[t], 1000 / speeds[t]) for t in tools))
+    common.print_table(
+        ("Default model", "Mean F1", "M characters/s"),
+        ((t, means[t], 1000 / speeds[t]) for t in tools),
+    )
     draw(means, speeds)

@@ -24,7 +24,9 @@ PRINT_PEAK = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[
 @cache
 def paragraphs(data_dir: Path) -> list[str]:
     """Every kind of raw text, shuffled together."""
-    lines = [line for file in list_files(data_dir / "raw") for line in read_lines(file) if line.strip()]
+    lines = [
+        line for file in list_files(data_dir / "raw") for line in read_lines(file) if line.strip()
+    ]
     random.Random(0).shuffle(lines)
     return lines
 
@@ -36,7 +38,9 @@ def workloads(data_dir: Path, characters: int) -> dict[str, list[str]]:
     return {
         "8-character queries": [queries[i : i + 8] for i in range(0, len(queries), 8)],
         "sentences": re.findall(r"[^。！？]+[。！？]*", sentences),
-        "1,000-character documents": [documents[i : i + 1000] for i in range(0, len(documents), 1000)],
+        "1,000-character documents": [
+            documents[i : i + 1000] for i in range(0, len(documents), 1000)
+        ],
     }
 
 
@@ -59,7 +63,9 @@ def race(jobs: dict[str, Callable[[], object]], rounds: int = ROUNDS) -> dict[st
     return {name: statistics.median(values) for name, values in times.items()}
 
 
-def race_calls(functions: dict[str, Callable[[Any], object]], texts: Sequence[str]) -> dict[str, float]:
+def race_calls(
+    functions: dict[str, Callable[[Any], object]], texts: Sequence[str]
+) -> dict[str, float]:
     """Median nanoseconds per character. Each round has texts that no function has seen."""
     times: dict[str, list[float]] = {name: [] for name in functions}
     for function in functions.values():
@@ -77,7 +83,9 @@ def race_calls(functions: dict[str, Callable[[Any], object]], texts: Sequence[st
 def run_python(code: str, *arguments: object, **environment: str) -> list[str]:
     """Run code in a new process and return the words that it prints."""
     command = [sys.executable, "-c", code, *map(str, arguments)]
-    done = subprocess.run(command, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True)
+    done = subprocess.run(
+        command, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True
+    )
     return done.stdout.split()
 
 
@@ -85,12 +93,17 @@ def print_table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for cells in (titles, ["---"] * len(titles)):
         print("| " + " | ".join(cells) + " |")
     for row in rows:
-        print("| " + " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in row) + " |", flush=True)
+        print(
+            "| " + " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in row) + " |",
+            flush=True,
+        )
     print()
 
 
 RATIO_TITLES = ("Work", "cws", "Peer", "Peer's", "Ratio")
 
 
-def ratio_row(work: str, ours: float, peer: str, theirs: float, unit: str = "ns/char") -> tuple[str, ...]:
+def ratio_row(
+    work: str, ours: float, peer: str, theirs: float, unit: str = "ns/char"
+) -> tuple[str, ...]:
     return work, f"{ours:,.1f} {unit}", peer, f"{theirs:,.1f} {unit}", f"{theirs / ours:.2f}x"

@@ -20,14 +20,44 @@ def rows(data_dir: Path) -> Iterator[tuple[str, ...]]:
     _, sentences, documents = common.workloads(data_dir, 2_000_000).values()
     # jieba's slower modes get a sample, to keep the run short.
     for name, ours, peer, theirs, texts in (
-        ("cut_for_search", cws.cut_for_search, "rjieba.cut_for_search", rjieba.cut_for_search, sentences),
+        (
+            "cut_for_search",
+            cws.cut_for_search,
+            "rjieba.cut_for_search",
+            rjieba.cut_for_search,
+            sentences,
+        ),
         ("pos_cut", cws.pos_cut, "rjieba.tag", rjieba.tag, sentences),
         ("pos_cut", cws.pos_cut, "jieba.posseg", jieba.posseg.lcut, sentences[::8]),
-        ("cws.jieba.posseg.lcut", compatible.posseg.lcut, "jieba.posseg", jieba.posseg.lcut, sentences[1::8]),
+        (
+            "cws.jieba.posseg.lcut",
+            compatible.posseg.lcut,
+            "jieba.posseg",
+            jieba.posseg.lcut,
+            sentences[1::8],
+        ),
         ("ner", cws.ner, "rjieba.tag", rjieba.tag, sentences),
-        ("keywords", cws.keywords, "jieba.analyse.extract_tags", jieba.analyse.extract_tags, documents[::2]),
-        ("cws.jieba.analyse.extract_tags", compatible.analyse.extract_tags, "jieba.analyse.extract_tags", jieba.analyse.extract_tags, documents[1::2]),
-        ("cws.jieba.analyse.textrank", compatible.analyse.textrank, "jieba.analyse.textrank", jieba.analyse.textrank, documents[::8]),
+        (
+            "keywords",
+            cws.keywords,
+            "jieba.analyse.extract_tags",
+            jieba.analyse.extract_tags,
+            documents[::2],
+        ),
+        (
+            "cws.jieba.analyse.extract_tags",
+            compatible.analyse.extract_tags,
+            "jieba.analyse.extract_tags",
+            jieba.analyse.extract_tags,
+            documents[1::2],
+        ),
+        (
+            "cws.jieba.analyse.textrank",
+            compatible.analyse.textrank,
+            "jieba.analyse.textrank",
+            jieba.analyse.textrank,
+            documents[::8],
+        ),
     ):
         times = race_calls({name: ours, peer: theirs}, texts)
         yield ratio_row(f"`{name}`", times[name], peer, times[peer])
@@ -36,12 +66,18 @@ def rows(data_dir: Path) -> Iterator[tuple[str, ...]]:
         ("lists", None, rjieba.cut, pl.List(pl.String)),
         ("joined", " ", lambda text: " ".join(rjieba.cut(text)), pl.String),
     ):
-        seconds = race({
-            "cws": lambda separator=separator: pl.Series(cut_column(column, separator=separator, threads=2)),
-            "peer": lambda function=function, kind=kind: column.map_elements(function, kind),
-        })
+        seconds = race(
+            {
+                "cws": lambda separator=separator: pl.Series(
+                    cut_column(column, separator=separator, threads=2)
+                ),
+                "peer": lambda function=function, kind=kind: column.map_elements(function, kind),
+            }
+        )
         ours, theirs = (value * 1e9 / sum(map(len, sentences)) for value in seconds.values())
-        yield ratio_row(f"`cut_column` on Polars, 2 threads, {work}", ours, "map_elements of rjieba.cut", theirs)
+        yield ratio_row(
+            f"`cut_column` on Polars, 2 threads, {work}", ours, "map_elements of rjieba.cut", theirs
+        )
 
 
 def run(data_dir: Path) -> None:

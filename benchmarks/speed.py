@@ -1,6 +1,5 @@
 """`cut` through each interface and build, beside rjieba and jieba."""
 
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -18,8 +17,8 @@ CHARACTERS = 5_000_000
 CLI = f"import sys; from cws.cli import main; main(sys.argv[1:]); {PRINT_PEAK}"
 PEER_CLI = """
 import sys, rjieba
-with open(sys.argv[1], encoding='utf-8') as lines, open(sys.argv[2], 'w', encoding='utf-8') as output:
-    for line in lines:
+with open(sys.argv[2], 'w', encoding='utf-8') as output:
+    for line in open(sys.argv[1], encoding='utf-8'):
         output.write(' '.join(rjieba.cut(line)))
 """
 ROW = tuple[str, ...]
@@ -30,7 +29,9 @@ def race_build(data_dir: str, peer: str) -> None:
     sentences = common.workloads(Path(data_dir), CHARACTERS)
     for texts in sentences.values():
         if peer == "jieba":
-            print(*race_calls({"cws": cws.cut, peer: common.quiet_jieba().lcut}, texts[::5]).values())
+            print(
+                *race_calls({"cws": cws.cut, peer: common.quiet_jieba().lcut}, texts[::5]).values()
+            )
         else:
             print(*race_calls({"cws": cws.cut, peer: rjieba.cut}, texts).values())
 
@@ -50,9 +51,13 @@ def calls(data_dir: Path) -> Iterator[ROW]:
             code = "import sys; from benchmarks.speed import race_build; race_build(*sys.argv[1:])"
             figures = map(float, run_python(code, data_dir, peer, CWS_BUILD=build))
             for shape in shapes:
-                yield ratio_row(f"`cws.cut`, {build} build, {shape}", next(figures), peer, next(figures))
+                yield ratio_row(
+                    f"`cws.cut`, {build} build, {shape}", next(figures), peer, next(figures)
+                )
     texts = shapes["sentences"]
-    seconds = race({"cws": partial(cws.cut_batch, texts, 2), "peer": lambda: [rjieba.cut(t) for t in texts]})
+    seconds = race(
+        {"cws": partial(cws.cut_batch, texts, 2), "peer": lambda: [rjieba.cut(t) for t in texts]}
+    )
     ours, theirs = (value * 1e9 / sum(map(len, texts)) for value in seconds.values())
     yield ratio_row("`cut_batch`, 2 threads, sentences", ours, "a loop of rjieba.cut", theirs)
 
@@ -65,8 +70,13 @@ def write_file(path: Path, data_dir: Path, megabytes: int) -> None:
 
 
 def processes(data_dir: Path) -> Iterator[ROW]:
-    starts = {name: f"import {name}; {name}.cut('我们在野生动物园玩'); {PRINT_PEAK}" for name in ("cws", "rjieba")}
-    ours, theirs = race({name: partial(run_python, code) for name, code in starts.items()}, 15).values()
+    starts = {
+        name: f"import {name}; {name}.cut('我们在野生动物园玩'); {PRINT_PEAK}"
+        for name in ("cws", "rjieba")
+    }
+    ours, theirs = race(
+        {name: partial(run_python, code) for name, code in starts.items()}, 15
+    ).values()
     yield ratio_row("a new process, to its first cut", ours * 1000, "rjieba", theirs * 1000, "ms")
     ours, theirs = (int(run_python(code)[0]) / 1024 for code in starts.values())
     yield ratio_row("its peak memory", ours, "rjieba", theirs, "MB")
@@ -74,24 +84,44 @@ def processes(data_dir: Path) -> Iterator[ROW]:
         source, output = Path(folder, "in.txt"), Path(folder, "out.txt")
         write_file(source, data_dir, 200)
         command = partial(run_python, CLI, "cut", source, "-o", output)
-        ours, theirs = race({"cws": command, "peer": partial(run_python, PEER_CLI, source, output)}, 3).values()
-        yield ratio_row("`cws cut`, 200 MB, all cores", ours * 1000, "a loop of rjieba.cut", theirs * 1000, "ms")
+        ours, theirs = race(
+            {"cws": command, "peer": partial(run_python, PEER_CLI, source, output)}, 3
+        ).values()
+        yield ratio_row(
+            "`cws cut`, 200 MB, all cores", ours * 1000, "a loop of rjieba.cut", theirs * 1000, "ms"
+        )
         for megabytes in (200, 2000):
             write_file(source, data_dir, megabytes)
-            yield f"its peak memory on {megabytes:,} MB", f"{int(command()[0]) / 1024:.0f} MB", "", "", ""
+            yield (
+                f"its peak memory on {megabytes:,} MB",
+                f"{int(command()[0]) / 1024:.0f} MB",
+                "",
+                "",
+                "",
+            )
 
 
 def floors(data_dir: Path) -> Iterator[ROW]:
     """What no segmenter that returns a list can beat."""
     texts = common.workloads(data_dir, CHARACTERS)["sentences"]
     words, joined = list(map(cws.cut, texts)), ["\0".join(cws.cut(text)) for text in texts]
-    seconds = race({
-        "from new strings (`str.split`)": lambda: sum(len(text.split("\0")) for text in joined),
-        "from existing strings (`list.copy`)": lambda: sum(len(row.copy()) for row in words),
-    })
+    seconds = race(
+        {
+            "from new strings (`str.split`)": lambda: sum(len(text.split("\0")) for text in joined),
+            "from existing strings (`list.copy`)": lambda: sum(len(row.copy()) for row in words),
+        }
+    )
     for name, value in seconds.items():
-        yield f"building the list alone, {name}", f"{value * 1e9 / sum(map(len, texts)):.1f} ns/char", "", "", ""
+        yield (
+            f"building the list alone, {name}",
+            f"{value * 1e9 / sum(map(len, texts)):.1f} ns/char",
+            "",
+            "",
+            "",
+        )
 
 
 def run(data_dir: Path) -> None:
-    common.print_table(common.RATIO_TITLES, chain(calls(data_dir), processes(data_dir), floors(data_dir)))
+    common.print_table(
+        common.RATIO_TITLES, chain(calls(data_dir), processes(data_dir), floors(data_dir))
+    )

@@ -33,14 +33,18 @@ def joint_f1(tag: Callable[[str], Iterable], sentences: list[Sentence]) -> float
 
 def jieba_in_pku_tags(text: str) -> list[tuple[str, str]]:
     def respell(flag: str) -> str:
-        return {"x": "w", "eng": "nx"}.get(flag, "u" if flag[0] == "u" else "nr" if flag[:2] == "nr" else flag)
+        return {"x": "w", "eng": "nx"}.get(
+            flag, "u" if flag[0] == "u" else "nr" if flag[:2] == "nr" else flag
+        )
 
     return [(word, respell(flag)) for word, flag in jieba.posseg.cut(text)]
 
 
 def in_characters(words: list[str], spans: Spans) -> tuple[str, Spans]:
     offsets = word_spans(words)
-    return "".join(words), [(offsets[first][0], offsets[last - 1][1], label) for first, last, label in spans]
+    return "".join(words), [
+        (offsets[first][0], offsets[last - 1][1], label) for first, last, label in spans
+    ]
 
 
 def read_iob2(path: Path) -> Iterator[tuple[str, Spans]]:
@@ -69,7 +73,11 @@ def run(data_dir: Path) -> None:
         ("pd98's 500 test lines", "cws", "jieba.posseg"),
         [
             ("accuracy on gold words", evaluate(load_model("pos"), test).f1, ""),
-            ("F1 of word and tag together", joint_f1(cws.pos_cut, test), joint_f1(jieba_in_pku_tags, test)),
+            (
+                "F1 of word and tag together",
+                joint_f1(cws.pos_cut, test),
+                joint_f1(jieba_in_pku_tags, test),
+            ),
         ],
     )
     sets = {
@@ -79,5 +87,11 @@ def run(data_dir: Path) -> None:
     labels, rows = ("PER", "LOC", "ORG", "TIME"), []
     for name, gold in sets.items():
         present = {span[2] for _, spans in gold for span in spans} & set(labels)
-        rows.append((name, entity_f1(gold, present), *(entity_f1(gold, {k}) if k in present else "" for k in labels)))
+        rows.append(
+            (
+                name,
+                entity_f1(gold, present),
+                *(entity_f1(gold, {k}) if k in present else "" for k in labels),
+            )
+        )
     common.print_table(("Entity F1", "All", *labels), rows)

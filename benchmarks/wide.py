@@ -1,4 +1,4 @@
-"""400-wide networks in our runtime and in Keras. Weights are untrained; speed does not depend on them."""
+"""400-wide networks in our runtime and in Keras. Speed does not need trained weights."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -17,8 +17,14 @@ from cws.training.network import Network
 from cws.training.options import architecture_of, parse_flags
 from cws.training.vocabulary import Vocabulary
 
-LAYERS = {f"c{i}": {"dilation": d, "width": 3, "filters": 400, "take": i == 2} for i, d in enumerate((1, 2, 1))}
-NETWORKS = {"ID-CNN": ["--layers", str(LAYERS)], "BiLSTM": ["--model", "bilstm", "--lstm_dim", "400"]}
+LAYERS = {
+    f"c{i}": {"dilation": d, "width": 3, "filters": 400, "take": i == 2}
+    for i, d in enumerate((1, 2, 1))
+}
+NETWORKS = {
+    "ID-CNN": ["--layers", str(LAYERS)],
+    "BiLSTM": ["--model", "bilstm", "--lstm_dim", "400"],
+}
 SENTENCE, BATCH = 40, 128
 
 
@@ -26,22 +32,45 @@ def rows(data_dir: Path) -> Iterator[tuple[str, ...]]:
     """Keras gets ready-made features, a compiled graph and both cores, and does not decode."""
     text = "".join(common.paragraphs(data_dir)).replace(" ", "")
     for name, flags in NETWORKS.items():
-        options = parse_flags(["--train_dir", str(data_dir / "segmented/gcdt/train.txt"), "--embed_dim", "100", *flags])
-        architecture, vocabulary = architecture_of(options, None), Vocabulary(read_data(options), options, None)
+        options = parse_flags(
+            [
+                "--train_dir",
+                str(data_dir / "segmented/gcdt/train.txt"),
+                "--embed_dim",
+                "100",
+                *flags,
+            ]
+        )
+        architecture, vocabulary = (
+            architecture_of(options, None),
+            Vocabulary(read_data(options), options, None),
+        )
         plan = Plan(architecture, len(BMES))
         network = Network(plan, vocabulary, list(BMES), options)
         network.compile(jit_compile=False)  # faster than XLA for these two on a CPU
         metadata = {"task": "segment", "tags": BMES, "architecture": architecture, "viterbi": False}
-        segmenter = cws.Segmenter(Model(modelfile.encode(metadata, vocabulary.tensors | network.export()), name))
+        segmenter = cws.Segmenter(
+            Model(modelfile.encode(metadata, vocabulary.tensors | network.export()), name)
+        )
         batch = next(Examples(vocabulary, "segment", list(BMES), plan.gap, 1, BATCH).batches(0, 0))
-        one = {key: array[:1, :SENTENCE] for key, array in batch.items()} | {"extras": np.zeros((1, 2), np.int32)}
+        one = {key: array[:1, :SENTENCE] for key, array in batch.items()} | {
+            "extras": np.zeros((1, 2), np.int32)
+        }
         lines = [text[i * 128 : (i + 1) * 128] for i in range(BATCH)]
         for work, ours, inputs, size in (
             ("one sentence", partial(segmenter.cut, text[:SENTENCE]), one, SENTENCE),
             ("batched", partial(segmenter.cut_batch, lines), batch, BATCH * 128),
         ):
-            seconds = common.race({"cws": ours, "keras": partial(network.predict_on_batch, inputs)}, 9)
-            yield common.ratio_row(f"{name}, {work}", seconds["cws"] * 1e6 / size, "Keras", seconds["keras"] * 1e6 / size, "µs/char")
+            seconds = common.race(
+                {"cws": ours, "keras": partial(network.predict_on_batch, inputs)}, 9
+            )
+            yield common.ratio_row(
+                f"{name}, {work}",
+                seconds["cws"] * 1e6 / size,
+                "Keras",
+                seconds["keras"] * 1e6 / size,
+                "µs/char",
+            )
 
 
 def run(data_dir: Path) -> None:

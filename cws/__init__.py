@@ -10,9 +10,28 @@ from cws.tokens import Entity, Token
 
 __version__ = "0.1.0"
 __all__ = [
-    "CwsError", "Entity", "InputError", "KeywordExtractor", "MissingExtraError", "ModelError",
-    "Segmenter", "Token", "Tokenizer", "add_word", "cut", "cut_batch", "cut_for_search", "default",
-    "del_word", "join", "keywords", "load_userdict", "ner", "pos_cut", "split_word", "tokenize",
+    "CwsError",
+    "Entity",
+    "InputError",
+    "KeywordExtractor",
+    "MissingExtraError",
+    "ModelError",
+    "Segmenter",
+    "Token",
+    "Tokenizer",
+    "add_word",
+    "cut",
+    "cut_batch",
+    "cut_for_search",
+    "default",
+    "del_word",
+    "join",
+    "keywords",
+    "load_userdict",
+    "ner",
+    "pos_cut",
+    "split_word",
+    "tokenize",
     "tokenize_for_search",
 ]
 

@@ -7,6 +7,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import shutil
 import sys
 import zlib
@@ -24,6 +25,8 @@ _BLOCK_BYTES = 1 << 18
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
 # chardet gives correct answers on three-word lists 0.03 to 0.1, and mostly less to wrong ones.
 _MIN_CONFIDENCE = 0.03
+# Columns of numbers would drown the few bytes that tell encodings apart.
+_LONG_ASCII = re.compile(rb"(?<![\x80-\xff])(?:[\x01-\x7f]{2}){16,}")
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 
 
@@ -34,13 +37,18 @@ def display_name(source: object) -> str:
 
 
 def _opener(path: PathLike) -> Callable[..., Any]:
-    return _OPENERS.get(os.path.splitext(path)[1].lower(), open)
+    opener: Callable[..., Any] = _OPENERS.get(os.path.splitext(path)[1].lower(), open)
+    return opener
 
 
 def _open(source: Source) -> Any:
     if not isinstance(source, str | os.PathLike):
         return nullcontext(source)
-    return nullcontext(sys.stdin.buffer) if source == STANDARD_STREAM else _opener(source)(source, "rb")
+    return (
+        nullcontext(sys.stdin.buffer)
+        if source == STANDARD_STREAM
+        else _opener(source)(source, "rb")
+    )
 
 
 def _byte_blocks(path: Source, progress: Callable[[int], object] | None) -> Iterator[bytes]:
@@ -62,7 +70,7 @@ def _detect(block: bytes) -> str:
     import chardet
 
     guess = chardet.detect(
-        block,
+        _LONG_ASCII.sub(b"  ", block),
         max_bytes=len(block),
         include_encodings=_ENCODINGS,
         no_match_encoding=None,
@@ -96,7 +104,9 @@ def read_blocks(
             text = decoder.decode(block, final=not block) if decoder else block.decode()
         except UnicodeError as error:
             good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            line = lines_read + newlines.decode(good.decode(str(encoding), "ignore"), True).count("\n")
+            line = lines_read + newlines.decode(good.decode(str(encoding), "ignore"), True).count(
+                "\n"
+            )
             raise InputError(
                 f"{display_name(path)}, line {line + 1}: not valid {encoding}; repair the line, "
                 "or name the file's encoding with --encoding (encoding= in Python)"

@@ -18,12 +18,15 @@ from cws.segmenter import Segmenter
 TEXTRANK_TAGS = ("n", "nr", "ns", "nt", "nz", "v", "vn")
 _TEXTRANK_WINDOW, _TEXTRANK_ROUNDS, _DAMPING = 5, 20, 0.85
 _STOP_WORDS = frozenset(
-    """我们 你们 他们 她们 它们 咱们 自己 大家 这个 那个 这些 那些 这样 那样 这种 这里 那里 什么 怎么 为什么
-    一个 一些 一种 没有 不是 就是 还是 可以 可能 应该 已经 正在 因为 所以 但是 如果 虽然 而且 或者 以及
-    然后 对于 关于 由于 其中 其他 进行 通过 非常 比较 我們 你們 他們 她們 它們 這個 那個 這些 這樣 那樣 這種
-    這裡 那裡 什麼 怎麼 為什麼 一個 一種 沒有 還是 應該 已經 因為 雖然 然後 對於 關於 由於 進行 通過 比較
+    """
+    我们 你们 他们 她们 它们 咱们 自己 大家 这个 那个 这些 那些 这样 那样 这种 这里 那里 什么
+    怎么 为什么 一个 一些 一种 没有 不是 就是 还是 可以 可能 应该 已经 正在 因为 所以 但是 如果
+    虽然 而且 或者 以及 然后 对于 关于 由于 其中 其他 进行 通过 非常 比较 我們 你們 他們 她們
+    它們 這個 那個 這些 這樣 那樣 這種 這裡 那裡 什麼 怎麼 為什麼 一個 一種 沒有 還是 應該 已經
+    因為 雖然 然後 對於 關於 由於 進行 通過 比較
     an and are as at be but by can for from has have if in is it its not of on or that the their
-    they this to was we were which will with you your""".split()
+    they this to was we were which will with you your
+    """.split()
 )
 
 
@@ -41,7 +44,7 @@ def read_idf(path: PathLike) -> dict[str, float]:
         except ValueError:
             if number > 1:
                 raise InputError(
-                    f"{display_name(path)}, line {number}: expected a word and a number, not {line[:40]!r}"
+                    f"{display_name(path)}, line {number}: expected a word and a number"
                 ) from None
     if not table:
         raise InputError(f"{display_name(path)} holds no words with an IDF")
@@ -65,7 +68,7 @@ def _best(weights: Iterable[tuple[str, float]], top: int | None) -> list[tuple[s
 
 
 class KeywordExtractor:
-    """`stop_words` (a file or words) adds to a short built-in list. `idf` is a file or a mapping."""
+    """`stop_words` (a file or words) adds to a built-in list. `idf` is a file or a mapping."""
 
     def __init__(
         self,
@@ -93,18 +96,30 @@ class KeywordExtractor:
             return False
         return word.isalpha() or any(map(str.isalpha, word))  # a bare number says nothing
 
-    def tfidf(self, text: str, top: int | None = 20, tags: Collection[str] = ()) -> list[tuple[str, float]]:
+    def tfidf(
+        self, text: str, top: int | None = 20, tags: Collection[str] = ()
+    ) -> list[tuple[str, float]]:
         """Words and weights, best first. `tags` limits the parts of speech."""
-        words = [w for w, tag in self.segmenter.pos_cut(text) if tag in tags] if tags else self.segmenter.cut(text)
+        words = (
+            [w for w, tag in self.segmenter.pos_cut(text) if tag in tags]
+            if tags
+            else self.segmenter.cut(text)
+        )
         return self.rank_by_tfidf(words, top)
 
-    def textrank(self, text: str, top: int | None = 20, tags: Collection[str] = TEXTRANK_TAGS) -> list[tuple[str, float]]:
+    def textrank(
+        self, text: str, top: int | None = 20, tags: Collection[str] = TEXTRANK_TAGS
+    ) -> list[tuple[str, float]]:
         """Words and weights, best first; the best weighs 1."""
-        return self.rank_by_textrank([w if tag in tags else "" for w, tag in self.segmenter.pos_cut(text)], top)
+        return self.rank_by_textrank(
+            [w if tag in tags else "" for w, tag in self.segmenter.pos_cut(text)], top
+        )
 
     def rank_by_tfidf(self, words: Iterable[str], top: int | None) -> list[tuple[str, float]]:
         idf, unseen = self._idf or _bundled_idf()
-        counts = [item for item in Counter(words).items() if len(item[0]) > 1 and self._keeps(item[0])]
+        counts = [
+            item for item in Counter(words).items() if len(item[0]) > 1 and self._keeps(item[0])
+        ]
         total = sum(map(itemgetter(1), counts))
         return _best([(word, count * idf.get(word, unseen) / total) for word, count in counts], top)
 

@@ -93,8 +93,10 @@ class Model:
         states = list(enumerate([*self.tags, None]))
         return [
             [
-                ILLEGAL if not may_follow(before, after, self.task)
-                else stored[i * size + j] if learnt and max(i, j) < size
+                ILLEGAL
+                if not may_follow(before, after, self.task)
+                else stored[i * size + j]
+                if learnt and max(i, j) < size
                 else 0
                 for j, after in states
             ]
@@ -117,10 +119,11 @@ def _restore(data: bytes, name: str, viterbi: bool | None) -> Model:
 
 def read_model_bytes(path: str) -> bytes:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             start = file.read(9)
+            file.seek(0)
             # Refuse the wrong file before reading what may be gigabytes of it.
-            return start + file.read() if start[8:] == b"{" else start
+            return file.read() if start[8:] == b"{" else start
     except OSError as error:
         hint = "" if os.path.exists(path) else f"; the bundled models are {', '.join(STANDARDS)}"
         raise ModelError(f"{path}: {error.strerror}{hint}") from None

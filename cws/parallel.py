@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -21,24 +21,36 @@ def default_threads() -> int:
     return min(cores or 1, _MAX_DEFAULT_THREADS)
 
 
-def map_in_order(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
-) -> Iterator[Result]:
-    """Like `map`, reading only a little ahead, so that a stream takes constant memory."""
+def run_in_order(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    consume: Callable[[Result], object],
+    threads: int | None = None,
+) -> None:
+    """Call `consume(function(item))` for each item in order, reading only a little ahead.
+
+    The workers do the consuming, so a result never waits for the next item to arrive.
+    """
     if threads is None:
         threads = default_threads()
     if threads < 1:
         raise ValueError(f"threads must be at least 1, not {threads}")
     items = iter(items)
-    head = list(islice(items, 2 if threads > 1 else 0))
-    if len(head) < 2:
-        yield from map(function, chain(head, items))
-        return
-    pending: deque[Future[Result]] = deque()
+    # The first item needs no thread, and is often the only one.
+    for item in islice(items, 1 if threads > 1 else None):
+        consume(function(item))
+
+    def work(item: Item, previous: Future[None] | None) -> None:
+        result = function(item)
+        if previous:
+            previous.result()
+        consume(result)
+
+    pending: deque[Future[None]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for item in chain(head, items):
-            pending.append(pool.submit(function, item))
+        for item in items:
+            pending.append(pool.submit(work, item, pending[-1] if pending else None))
             if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+                pending.popleft().result()
+        if pending:
+            pending[-1].result()

@@ -7,7 +7,7 @@ import io
 import os
 from _thread import allocate_lock
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from cws.errors import InputError
@@ -110,11 +110,13 @@ class Segmenter(Engine):
 
     def cut_batch(self, texts: Iterable[str], threads: int | None = None) -> list[list[str]]:
         """Cut many texts, on all cores unless `threads` says how many."""
-        from cws.parallel import map_in_order
+        from cws.parallel import run_in_order
 
         if isinstance(texts, str):
             raise TypeError("cut_batch takes an iterable of texts; use cut for one text")
-        return list(chain.from_iterable(map_in_order(self._cut_many, _batches(texts), threads)))
+        results: list[list[str]] = []
+        run_in_order(self._cut_many, _batches(texts), results.extend, threads)
+        return results
 
     def join(self, text: str, separator: str = " ") -> str:
         """The words with `separator` between them. Of the whitespace, only line breaks remain."""
@@ -197,7 +199,7 @@ class Segmenter(Engine):
     def load_userdict(
         self, path: UserDict | IO[bytes], encoding: str | None = None, force: bool = False
     ) -> None:
-        """Add the words of a dictionary: a path, an open file or lines. After an error none is added."""
+        """Add a dictionary: a path, an open file or lines. After an error no word is added."""
         from cws.files import display_name, read_lines
         from cws.userdict import parse_entries
 

@@ -26,7 +26,9 @@ class Tagger:
     def tag(self, words: list[str]) -> list[str]:
         return [self._tags[number] for number in self._labeller.label(words)]
 
-    def pair(self, words: list[str], user_words: Any, user_tags: list[str]) -> list[tuple[str, str]]:
+    def pair(
+        self, words: list[str], user_words: Any, user_tags: list[str]
+    ) -> list[tuple[str, str]]:
         pairs: list[tuple[str, str]] = self._labeller.pair(words, self._tags, user_words, user_tags)
         return pairs
 

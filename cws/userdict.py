@@ -12,8 +12,11 @@ from cws.errors import InputError
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?")
 _FREQUENCY_AND_TAG = re.compile(rf"(.+?)\s+({_NUMBER.pattern})(?:\s+(?![\d.,]+$)(\S+))?")
 _LAST_FIELD = re.compile(r"(.+?)\s+([A-Za-z][A-Za-z_-]*)")
-_CSV_ROW = re.compile(r'(?:"(?:[^"]|"")+"|[^,]*[^,\d]),(?:[\d.]+|(?=,)|$)(?:,\w*)?')
-_TITLES = {"word", "words", "term", "词", "词语", "词汇", "词条", "詞", "詞語", "詞彙", "詞條"}
+_CSV_ROW = re.compile(r'(?:"(?:[^"]|"")+"|[^,\r\n]*[^,\r\n\d]),(?:[\d.]+|(?=,)|$)(?:,\w*)?')
+_TITLE_ROW = re.compile(
+    r"(?:words?|term|[词詞][语語汇彙条條]?)(?:[\s,;]+(?:freq\w*|count|weight|tag|pos|[词詞][频頻性]|[权權]重))+",
+    re.IGNORECASE,
+)
 
 Entry = tuple[int, str, str | None]  # line, word, tag
 
@@ -25,8 +28,7 @@ def _is_ideographic(text: str) -> bool:
 def _from_columns(number: int, columns: list[str]) -> Iterator[Entry]:
     word, *rest = [column.strip() for column in columns if column.strip()] or [""]
     tags = [column for column in rest if not _NUMBER.fullmatch(column)]
-    is_title = number == 1 and rest and tags == rest and word.lower() in _TITLES
-    if word and not (is_title and len(rest[0]) > 2 - _is_ideographic(rest[0])):
+    if word:
         yield number, word, tags[0] if tags else None
 
 
@@ -40,6 +42,8 @@ def parse_entries(lines: Iterable[str], source: str) -> Iterator[Entry]:
         if line.isalnum():
             without_frequency += 1
             yield number, line, None
+        elif not (with_frequency or without_frequency) and _TITLE_ROW.fullmatch(line):
+            continue
         elif "\t" in line or (line and raw_line.rstrip("\r\n").endswith("\t")):
             without_frequency += 1  # where tabs make the columns, a space is part of the word
             yield from _from_columns(number, line.split("\t"))

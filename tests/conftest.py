@@ -9,7 +9,9 @@ from hypothesis import settings
 import cws
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=200
+)
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent

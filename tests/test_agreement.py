@@ -21,7 +21,8 @@ from cws.training.options import architecture_of, parse_flags
 from cws.training.vocabulary import Vocabulary
 
 DEEP = (
-    "{a: {dilation: 1, width: 3, filters: 20, take: false}, b: {dilation: 4, width: 3, filters: 12, take: true},"
+    "{a: {dilation: 1, width: 3, filters: 20, take: false},"
+    " b: {dilation: 4, width: 3, filters: 12, take: true},"
     " c: {dilation: 2, width: 2, filters: 8, take: true}}"
 )
 CONFIGURATIONS = [
@@ -29,9 +30,28 @@ CONFIGURATIONS = [
     ["--model", "cnn", "--early_exit", "0"],
     ["--model", "bilstm", "--viterbi", "--lstm_dim", "21"],
     ["--model", "bilstm", "--nonlinearity", "tanh", "--projection"],
-    ["--layers", DEEP, "--embed_dim", "23", "--block_repeats", "3", "--viterbi", "--nonlinearity", "swish"],
+    [
+        "--layers",
+        DEEP,
+        "--embed_dim",
+        "23",
+        "--block_repeats",
+        "3",
+        "--viterbi",
+        "--nonlinearity",
+        "swish",
+    ],
     ["--layers", DEEP, "--block_repeats", "2", "--share_repeats", "False", "--early_exit", "1"],
-    ["--nonlinearity", "sigmoid", "--shape_dim", "0", "--bigrams", "False", "--train_words", "False"],
+    [
+        "--nonlinearity",
+        "sigmoid",
+        "--shape_dim",
+        "0",
+        "--bigrams",
+        "False",
+        "--train_words",
+        "False",
+    ],
     ["--task", "pos", "--viterbi"],
     ["--task", "ner", "--viterbi", "--model", "bilstm"],
 ]
@@ -49,13 +69,21 @@ def random_network(flags):
         weight.assign(rng.normal(0, spread, weight.shape))
     tensors = vocabulary.tensors | network.export()
     network.embedding.ngrams.assign(tensors["ngrams"] * tensors["ngram_scale"])
-    metadata = {"task": options.task, "tags": tags, "architecture": architecture, "viterbi": bool(options.viterbi)}
+    metadata = {
+        "task": options.task,
+        "tags": tags,
+        "architecture": architecture,
+        "viterbi": bool(options.viterbi),
+    }
     return network, Model(modelfile.encode(metadata, tensors), "random"), data.train
 
 
 def keras_scores(network, model, sentence):
     features = featurise([sentence], model.network.lexicon, model.task, model.tags, 0)
-    batch = {name: np.int32(array if name == "extras" else array[None]) for name, array in features.items()}
+    batch = {
+        name: np.int32(array if name == "extras" else array[None])
+        for name, array in features.items()
+    }
     (*_, scores), early = network.scores(batch, training=False)
     if early is None:
         return scores.numpy()[0]
@@ -67,9 +95,16 @@ def keras_scores(network, model, sentence):
 def shortfall(scores, model, path):
     """How far a path's score is below the best legal path's."""
     tags = model.tags
-    learnt = np.reshape(model.contents.tensors["transitions"], (len(tags), -1)) * model.metadata["viterbi"]
+    learnt = (
+        np.reshape(model.contents.tensors["transitions"], (len(tags), -1))
+        * model.metadata["viterbi"]
+    )
     states = [*tags, None]
-    transitions = np.where([[may_follow(a, b, model.task) for b in states] for a in states], np.pad(learnt, (0, 1)), -np.inf)
+    transitions = np.where(
+        [[may_follow(a, b, model.task) for b in states] for a in states],
+        np.pad(learnt, (0, 1)),
+        -np.inf,
+    )
     best = transitions[-1, :-1] + scores[0]
     for row in scores[1:]:
         best = (best[:, None] + transitions[:-1, :-1]).max(0) + row
@@ -77,14 +112,18 @@ def shortfall(scores, model, path):
     return (best + transitions[:-1, -1]).max() - total
 
 
-@pytest.mark.parametrize("flags", CONFIGURATIONS, ids=lambda flags: " ".join(flags).replace(DEEP, "DEEP"))
+@pytest.mark.parametrize(
+    "flags", CONFIGURATIONS, ids=lambda flags: " ".join(flags).replace(DEEP, "DEEP")
+)
 def test_the_runtime_decodes_the_scores_that_keras_computes(flags):
     network, model, sentences = random_network(flags)
     sentences = [s for s in sentences if not any(map(str.isascii, s.text))]
     # A CNN's line may span several windows; a BiLSTM is exact within one.
     repeats = 1 if "bilstm" in flags else 4
     count = 15 if "bilstm" in flags else len(sentences)
-    long = Sentence(*([item for s in sentences[:count] * repeats for item in s[part]] for part in (0, 1)))
+    long = Sentence(
+        *([item for s in sentences[:count] * repeats for item in s[part]] for part in (0, 1))
+    )
     paths = []
     for sentence in [*sentences[:6], long]:
         if model.task == "segment":
@@ -101,15 +140,27 @@ def test_every_build_gives_the_same_words(tmp_path):
     (tmp_path / "deep").write_bytes(random_network(CONFIGURATIONS[4])[1].data)
     rng = np.random.default_rng(0)
     characters = [*"".join(SENTENCES), *AWKWARD]
-    text = "".join(SENTENCES) + "".join(characters[i] for i in rng.integers(len(characters), size=50_000))
+    text = "".join(SENTENCES) + "".join(
+        characters[i] for i in rng.integers(len(characters), size=50_000)
+    )
     script = (
         "import cws, json, sys; text = json.load(sys.stdin)\n"
-        "print(json.dumps([cws.runtime.build, cws.pos_cut(text), [cws.Segmenter(m).cut(text) for m in sys.argv[1:]]]))"
+        "words = [cws.Segmenter(model).cut(text) for model in sys.argv[1:]]\n"
+        "print(json.dumps([cws.runtime.build, cws.pos_cut(text), words]))"
     )
-    builds = [b for b in runtime.supported_builds() if importlib.util.find_spec(f"cws.runtime._{b}")]
+    builds = [
+        b for b in runtime.supported_builds() if importlib.util.find_spec(f"cws.runtime._{b}")
+    ]
     results = []
     for build in builds:
-        done = python("-c", script, tmp_path / "lstm", tmp_path / "deep", stdin=json.dumps(text), env={"CWS_BUILD": build})
+        done = python(
+            "-c",
+            script,
+            tmp_path / "lstm",
+            tmp_path / "deep",
+            stdin=json.dumps(text),
+            env={"CWS_BUILD": build},
+        )
         used, *result = json.loads(done.stdout)
         assert used == build
         results.append(result)

@@ -14,25 +14,40 @@ def test_search_mode_adds_inner_words_first(segmenter):
     assert words[-1] == "自行车" and "自行" in words
     segmenter.add_word("星澜")
     segmenter.add_word("星澜湾大桥")
-    assert {("星澜", 0, 2), ("大桥", 3, 5), ("星澜湾大桥", 0, 5)} <= set(segmenter.tokenize_for_search("星澜湾大桥"))
+    assert {("星澜", 0, 2), ("大桥", 3, 5), ("星澜湾大桥", 0, 5)} <= set(
+        segmenter.tokenize_for_search("星澜湾大桥")
+    )
     assert segmenter.cut_for_search("report 12345") == ["report", " ", "12345"]
 
 
 def test_parts_of_speech():
-    assert cws.pos_cut("王小明在北京 学习。") == [("王小明", "nr"), ("在", "p"), ("北京", "ns"), (" ", "w"), ("学习", "v"), ("。", "w")]
+    assert cws.pos_cut("王小明在北京 学习。") == [
+        ("王小明", "nr"),
+        ("在", "p"),
+        ("北京", "ns"),
+        (" ", "w"),
+        ("学习", "v"),
+        ("。", "w"),
+    ]
     assert [tag for _, tag in cws.pos_cut("用Kotlin写了3.5个🎉")][1::3] == ["nx", "m"]
     assert cws.pos_cut("好🎉")[1] == ("🎉", "w")
 
 
 def test_entities():
     assert cws.ner("1998年3月，王小明从上海来到北京大学。") == [
-        ("1998年3月", "TIME", 0, 7), ("王小明", "PER", 8, 11), ("上海", "LOC", 12, 14), ("北京大学", "ORG", 16, 20),
+        ("1998年3月", "TIME", 0, 7),
+        ("王小明", "PER", 8, 11),
+        ("上海", "LOC", 12, 14),
+        ("北京大学", "ORG", 16, 20),
     ]
 
 
 def test_long_lines_are_tagged_like_short_ones():
     sentence = "我们昨天在上海参观了博物馆。"
-    assert cws.pos_cut(sentence * 400)[-len(cws.cut(sentence)) * 2 :] == cws.pos_cut(sentence * 3)[-len(cws.cut(sentence)) * 2 :]
+    assert (
+        cws.pos_cut(sentence * 400)[-len(cws.cut(sentence)) * 2 :]
+        == cws.pos_cut(sentence * 3)[-len(cws.cut(sentence)) * 2 :]
+    )
     assert len(cws.ner(sentence * 400)) == 400 * len(cws.ner(sentence))
 
 
@@ -40,7 +55,10 @@ def test_keywords():
     assert cws.keywords(ARTICLE, top=2) == ["火山", "村庄"]
     ranked = cws.KeywordExtractor().textrank(ARTICLE)
     assert ranked[0][1] == 1 and {word for word, _ in ranked[:2]} == {"火山", "村庄"}
-    assert pickle.loads(pickle.dumps(cws.KeywordExtractor(stop_words=["火山"]))).tfidf(ARTICLE)[0][0] == "村庄"
+    assert (
+        pickle.loads(pickle.dumps(cws.KeywordExtractor(stop_words=["火山"]))).tfidf(ARTICLE)[0][0]
+        == "村庄"
+    )
 
 
 def test_a_user_s_idf_table(tmp_path):

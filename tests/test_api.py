@@ -13,7 +13,15 @@ from texts import SENTENCES, any_text
 import cws
 from cws.model import STANDARDS
 
-EVERY_MODE = ["cut", "tokenize", "cut_for_search", "tokenize_for_search", "pos_cut", "ner", "keywords"]
+EVERY_MODE = [
+    "cut",
+    "tokenize",
+    "cut_for_search",
+    "tokenize_for_search",
+    "pos_cut",
+    "ner",
+    "keywords",
+]
 
 
 @given(any_text)
@@ -130,8 +138,13 @@ def test_segmenters_share_no_words(segmenter):
 
 
 def test_first_use_is_silent_and_light():
-    done = python("-W", "error", "-c", (
-        "import sys, cws; cws.cut('我们走')\n"
-        "assert not {'numpy', 'keras', 'chardet', 'logging', 'cws.tagger'} & set(sys.modules)"
-    ))
+    done = python(
+        "-W",
+        "error",
+        "-c",
+        (
+            "import sys, cws; cws.cut('我们走')\n"
+            "assert not {'numpy', 'keras', 'chardet', 'logging', 'cws.tagger'} & set(sys.modules)"
+        ),
+    )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")

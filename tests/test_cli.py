@@ -17,7 +17,9 @@ COMMAND = [sys.executable, "-m", "cws", "cut"]
 
 def test_one_line_out_for_each_line_in_under_any_locale():
     env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert cli("cut", stdin="我们  喜欢\u3000猫\r\n\n \n再见", env=env) == "我们 喜欢 猫\n\n\n再见\n"
+    assert (
+        cli("cut", stdin="我们  喜欢\u3000猫\r\n\n \n再见", env=env) == "我们 喜欢 猫\n\n\n再见\n"
+    )
 
 
 def test_a_large_file_keeps_its_order_and_the_words_of_the_api(tmp_path):
@@ -27,7 +29,9 @@ def test_a_large_file_keeps_its_order_and_the_words_of_the_api(tmp_path):
     cli("cut", tmp_path / "in.txt", "--threads", 3, "-o", tmp_path / "out.txt")
     assert (tmp_path / "out.txt").read_text("utf-8").split("\n")[:-1] == list(map(cws.join, lines))
     records = cli("cut", tmp_path / "in.txt", "--format", "jsonl").split("\n")[:-1]
-    assert [json.loads(record) for record in records] == [[t._asdict() for t in cws.tokenize(line)] for line in lines]
+    assert [json.loads(record) for record in records] == [
+        [t._asdict() for t in cws.tokenize(line)] for line in lines
+    ]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +55,9 @@ def test_search_full_mode_and_jieba_s_command():
 
 def test_user_dictionary(tmp_path):
     (tmp_path / "words").write_text("喜欢猫 3 hobby\n", "utf-16")
-    record = json.loads(cli("cut", "-u", tmp_path / "words", "--pos", "--format", "jsonl", stdin="我喜欢猫"))
+    record = json.loads(
+        cli("cut", "-u", tmp_path / "words", "--pos", "--format", "jsonl", stdin="我喜欢猫")
+    )
     assert record[1] == {"word": "喜欢猫", "start": 1, "end": 4, "tag": "hobby"}
 
 
@@ -75,7 +81,9 @@ def test_a_full_disk_is_one_line():
 
 def test_a_closed_pipe_ends_quietly(tmp_path):
     (tmp_path / "in").write_text("我们走\n" * 300_000, "utf-8")
-    with subprocess.Popen([*COMMAND, tmp_path / "in"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [*COMMAND, tmp_path / "in"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
         process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
@@ -92,7 +100,9 @@ def test_a_line_is_answered_before_the_next_arrives():
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_the_old_output(tmp_path, stop):
     (tmp_path / "out").write_text("old")
-    with subprocess.Popen([*COMMAND, "-o", tmp_path / "out"], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [*COMMAND, "-o", tmp_path / "out"], stdin=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
         process.stdin.write("我们走\n".encode() * 100_000)  # returns once the command is reading
         process.stdin.flush()
         process.send_signal(stop)
@@ -111,7 +121,9 @@ def test_json_lines_keep_their_other_fields_as_written():
     ]
 
 
-@pytest.mark.parametrize("record", ["{", "[]", '{"body": "x"}', '{"text": 3}', '{"text": "", "text_words": 1}'])
+@pytest.mark.parametrize(
+    "record", ["{", "[]", '{"body": "x"}', '{"text": 3}', '{"text": "", "text_words": 1}']
+)
 def test_a_bad_record_is_reported_with_its_line(record):
     assert "line 2" in cli_error("cut", "--field", "text", stdin='{"text": "好"}\n' + record)
 
@@ -120,7 +132,15 @@ def test_parquet(tmp_path):
     table = pa.table({"id": pa.array([1, 2, 3], pa.int8()), "text": ["我们走", None, ""]})
     pq.write_table(table, tmp_path / "in.parquet", row_group_size=2)
     for flags, expected in ([], [["我们", "走"], None, []]), (["--joined"], ["我们 走", None, ""]):
-        cli("cut", tmp_path / "in.parquet", "--field", "text", "-o", tmp_path / "out.parquet", *flags)
+        cli(
+            "cut",
+            tmp_path / "in.parquet",
+            "--field",
+            "text",
+            "-o",
+            tmp_path / "out.parquet",
+            *flags,
+        )
         result = pq.read_table(tmp_path / "out.parquet")
         assert result.select(["id", "text"]) == table
         assert result["text_words"].to_pylist() == expected
@@ -132,7 +152,9 @@ def test_eval_scores_models_and_other_tools(tmp_path):
     (tmp_path / "gold").write_text("我们 喜欢 图书馆\n", "utf-8")
     (tmp_path / "other").write_text("我们 喜欢 图书 馆\n", "utf-8")
     (tmp_path / "words").write_text("我们\n", "utf-8")
-    printed = cli("eval", "gold", "--jieba", "--compare", "other", "--train_words", "words", cwd=tmp_path)
+    printed = cli(
+        "eval", "gold", "--jieba", "--compare", "other", "--train_words", "words", cwd=tmp_path
+    )
     rows = {line.split()[0]: line.split()[1:] for line in printed.splitlines()}
     assert rows["general"] == rows["jieba"] == ["100.00"] * 4
     assert rows["other"] == ["50.00", "66.67", "57.14", "50.00"]
@@ -151,4 +173,7 @@ def test_the_report_shows_errors_and_keeps_text_as_text(tmp_path):
 def test_idf_and_keywords(tmp_path):
     (tmp_path / "documents").write_text("小猫吃饭\n小狗吃饭\n小狗睡觉\n小鸟吃饭\n", "utf-8")
     cli("idf", "documents", "--min_documents", 1, "-o", "idf", cwd=tmp_path)
-    assert cli("keywords", "--idf", "idf", "--top", 1, stdin="吃饭，睡觉，吃饭", cwd=tmp_path) == "睡觉\t0.4633\n"
+    assert (
+        cli("keywords", "--idf", "idf", "--top", 1, stdin="吃饭，睡觉，吃饭", cwd=tmp_path)
+        == "睡觉\t0.4633\n"
+    )

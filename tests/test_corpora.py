@@ -31,18 +31,31 @@ def conllu(index, form):
         "19980101-01-001-001/m [图书馆/n 在/p]nt 1/2/m\n好/a\n",
         "图 B\n书 M\n馆 E\n在 S\n1 B\n/ M\n2 E\n\n\n好 S\n",
         "char\ttag\n图\tb\n书\ti\n馆\te\n在\ts\n1\tb\n/\ti\n2\te\n\n好\ts",
-        "# text\n" + conllu("1-2", "图书馆在") + conllu(1, "图书馆") + conllu(2, "在") + conllu(3, "1/2") + "\n" + conllu(1, "好"),
+        "# text\n"
+        + conllu("1-2", "图书馆在")
+        + conllu(1, "图书馆")
+        + conllu(2, "在")
+        + conllu(3, "1/2")
+        + "\n"
+        + conllu(1, "好"),
     ],
 )
 def test_layouts(tmp_path, text):
-    assert [sentence.words for sentence in read(tmp_path, text)] == [["图书馆", "在", "1/2"], ["好"]]
+    assert [sentence.words for sentence in read(tmp_path, text)] == [
+        ["图书馆", "在", "1/2"],
+        ["好"],
+    ]
 
 
 @pytest.mark.parametrize(
     ("text", "line"),
     [
-        ("我 S\n们 E\n", 2), ("我 B\n们 B\n好 E\n", 2), ("好 S\n\n我 B\n\n好 S\n", 3), ("我 M\n", 1),
-        ("我 S\n们 X\n好 S\n", 2), ("我/r 走/v\n你/r 来\n", 2),
+        ("我 S\n们 E\n", 2),
+        ("我 B\n们 B\n好 E\n", 2),
+        ("好 S\n\n我 B\n\n好 S\n", 3),
+        ("我 M\n", 1),
+        ("我 S\n们 X\n好 S\n", 2),
+        ("我/r 走/v\n你/r 来\n", 2),
     ],
 )
 def test_a_bad_line_is_named(tmp_path, text, line):
@@ -50,7 +63,13 @@ def test_a_bad_line_is_named(tmp_path, text, line):
         read(tmp_path, text)
 
 
-@given(st.lists(st.lists(st.text("我们BS/#,1𩽾", min_size=1, max_size=4), min_size=1), min_size=1, max_size=4))
+@given(
+    st.lists(
+        st.lists(st.text("我们BS/#,1𩽾", min_size=1, max_size=4), min_size=1),
+        min_size=1,
+        max_size=4,
+    )
+)
 def test_bmes_round_trip(tmp_path_factory, sentences):
     text = "".join(map(format_bmes, sentences))
     assert [s.words for s in read(tmp_path_factory.getbasetemp(), text)] == sentences
@@ -58,14 +77,26 @@ def test_bmes_round_trip(tmp_path_factory, sentences):
 
 def test_convert_reads_a_folder(tmp_path):
     cli("convert", SAMPLE, "-o", tmp_path / "out.bmes")
-    assert [s.words for s in read_corpus(tmp_path / "out.bmes")] == [s.words for s in read_corpus(SAMPLE)]
+    assert [s.words for s in read_corpus(tmp_path / "out.bmes")] == [
+        s.words for s in read_corpus(SAMPLE)
+    ]
 
 
 def test_names_and_entities(tmp_path):
-    (sentence,) = read(tmp_path, "王/nr 明/nr 欧阳/nr 兰/nr 今天/t 上午/t 到/v [北京/ns 大学/n]nt 见/v 马克/nr 约翰/nr")
+    (sentence,) = read(
+        tmp_path,
+        "王/nr 明/nr 欧阳/nr 兰/nr 今天/t 上午/t 到/v [北京/ns 大学/n]nt 见/v 马克/nr 约翰/nr",
+    )
     joined = join_names(sentence)
     assert joined.words == "王明 欧阳兰 今天 上午 到 北京 大学 见 马克 约翰".split()
-    assert entity_spans(joined) == [(0, 1, "PER"), (1, 2, "PER"), (2, 4, "TIME"), (5, 7, "ORG"), (8, 9, "PER"), (9, 10, "PER")]
+    assert entity_spans(joined) == [
+        (0, 1, "PER"),
+        (1, 2, "PER"),
+        (2, 4, "TIME"),
+        (5, 7, "ORG"),
+        (8, 9, "PER"),
+        (9, 10, "PER"),
+    ]
 
 
 def test_pd98_holds_out_its_last_thousand_lines():
@@ -90,7 +121,11 @@ def test_vectors(tmp_path):
     for header in ("", "3 2\n"):
         path.write_text(f"{header}我 1 2\n我们 3 4\n\u3000 5 6\n", "utf-8")
         assert read_character_vectors(path) == {"我": [1, 2]}
-    for text, message in (("我 1 2\n你 1\n", "line 2"), ("我 1 x\n", "line 1"), ("5 2\n我 1 2\n", "truncated")):
+    for text, message in (
+        ("我 1 2\n你 1\n", "line 2"),
+        ("我 1 x\n", "line 1"),
+        ("5 2\n我 1 2\n", "truncated"),
+    ):
         path.write_text(text, "utf-8")
         with pytest.raises(InputError, match=message):
             read_character_vectors(path)

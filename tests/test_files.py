@@ -11,7 +11,9 @@ SIMPLIFIED, TRADITIONAL = SENTENCES[:20], SENTENCES[-20:]
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gbk", "gb18030", "big5"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gbk", "gb18030", "big5"]
+)
 @pytest.mark.parametrize("name", ["text.txt", "text.txt.gz"])
 def test_files_as_users_save_them(tmp_path, encoding, ending, name):
     lines = [*(TRADITIONAL if encoding == "big5" else SIMPLIFIED), "", "end"]

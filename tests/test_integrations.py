@@ -26,12 +26,16 @@ def test_columns_equal_single_calls(texts, kind, split):
     words = cut_column(column)
     words.validate(full=True)
     assert words.to_pylist() == [None if text is None else cws.cut(text) for text in texts]
-    assert cut_column(column, separator="／").to_pylist() == [text and cws.join(text, "／") for text in texts]
+    assert cut_column(column, separator="／").to_pylist() == [
+        text and cws.join(text, "／") for text in texts
+    ]
 
 
 def test_a_large_column_keeps_its_order_on_threads():
     texts = SENTENCES * 300
-    assert cut_column(pa.array(texts).dictionary_encode(), threads=2).to_pylist() == cws.cut_batch(texts)
+    assert cut_column(pa.array(texts).dictionary_encode(), threads=2).to_pylist() == cws.cut_batch(
+        texts
+    )
 
 
 def test_other_types_are_refused():
@@ -51,15 +55,22 @@ def test_pandas():
 def test_polars():
     import polars as pl
 
-    words = pl.col("text").map_batches(lambda texts: pl.Series(cut_column(texts)), pl.List(pl.String))
-    assert pl.LazyFrame({"text": TEXTS}).with_columns(words=words).collect()["words"].to_list() == WORDS
+    words = pl.col("text").map_batches(
+        lambda texts: pl.Series(cut_column(texts)), pl.List(pl.String)
+    )
+    assert (
+        pl.LazyFrame({"text": TEXTS}).with_columns(words=words).collect()["words"].to_list()
+        == WORDS
+    )
 
 
 def test_hugging_face_datasets():
     from datasets import Dataset
 
     dataset = Dataset.from_dict({"text": TEXTS}).with_format("arrow")
-    dataset = dataset.map(lambda table: table.append_column("words", cut_column(table["text"])), batched=True)
+    dataset = dataset.map(
+        lambda table: table.append_column("words", cut_column(table["text"])), batched=True
+    )
     assert dataset.to_dict()["words"] == WORDS
 
 
@@ -68,7 +79,9 @@ def test_the_term_tokenizer():
 
     tokenizer = pickle.loads(pickle.dumps(cws.Tokenizer(cws.Segmenter(user_dict=["喜欢猫"]))))
     assert tokenizer("我们喜欢猫， C++ 🎉……") == ["我们", "喜欢猫", "C++"]
-    vectorizer = CountVectorizer(tokenizer=cws.Tokenizer(search=True), token_pattern=None).fit(["图书馆！"])
+    vectorizer = CountVectorizer(tokenizer=cws.Tokenizer(search=True), token_pattern=None).fit(
+        ["图书馆！"]
+    )
     assert {"图书", "图书馆"} <= set(vectorizer.vocabulary_) and "！" not in vectorizer.vocabulary_
 
 
@@ -77,7 +90,11 @@ def test_the_spacy_tokenizer_survives_to_disk(tmp_path):
 
     (tmp_path / "words").write_text("星澜湾大桥\n", "utf-8")
     (tmp_path / "model").write_bytes(cws.Segmenter("pku").model.data)
-    config = {"@tokenizers": "cws.Tokenizer.v1", "model": str(tmp_path / "model"), "user_dict": str(tmp_path / "words")}
+    config = {
+        "@tokenizers": "cws.Tokenizer.v1",
+        "model": str(tmp_path / "model"),
+        "user_dict": str(tmp_path / "words"),
+    }
     nlp = spacy.blank("zh", config={"nlp": {"tokenizer": config}})
     nlp.tokenizer.segmenter.add_word("天气真好")
     nlp.to_disk(tmp_path / "pipeline")
@@ -86,10 +103,20 @@ def test_the_spacy_tokenizer_survives_to_disk(tmp_path):
     text = " 王小明说  星澜湾大桥 天气真好\n"
     doc = spacy.load(tmp_path / "pipeline")(text)
     assert doc.text == text
-    assert [token.text for token in doc if not token.is_space] == ["王", "小明", "说", "星澜湾大桥", "天气真好"]
+    assert [token.text for token in doc if not token.is_space] == [
+        "王",
+        "小明",
+        "说",
+        "星澜湾大桥",
+        "天气真好",
+    ]
 
 
-@pytest.mark.parametrize(("module", "needs"), [("arrow", "pyarrow"), ("spark", "pyspark"), ("whoosh", "whoosh")])
+@pytest.mark.parametrize(
+    ("module", "needs"), [("arrow", "pyarrow"), ("spark", "pyspark"), ("whoosh", "whoosh")]
+)
 def test_a_missing_extra_gives_the_install_command(module, needs):
-    done = python("-c", f"import sys; sys.modules['{needs}'] = None; import cws.integrations.{module}")
+    done = python(
+        "-c", f"import sys; sys.modules['{needs}'] = None; import cws.integrations.{module}"
+    )
     assert f"pip install '.[{module}]'" in done.stderr.decode()

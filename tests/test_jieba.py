@@ -15,9 +15,9 @@ from cws import jieba as ours
 
 @pytest.mark.parametrize(
     "name",
-    "cut cut_for_search tokenize add_word del_word suggest_freq load_userdict set_dictionary initialize "
-    "setLogLevel enable_parallel disable_parallel posseg.cut analyse.extract_tags analyse.textrank "
-    "analyse.set_stop_words analyse.set_idf_path".split(),
+    "cut cut_for_search tokenize add_word del_word suggest_freq load_userdict set_dictionary "
+    "initialize setLogLevel enable_parallel disable_parallel posseg.cut analyse.extract_tags "
+    "analyse.textrank analyse.set_stop_words analyse.set_idf_path".split(),
 )
 def test_signatures_are_jieba_s(name):
     def parameters(module):
@@ -30,7 +30,11 @@ def test_signatures_are_jieba_s(name):
 
 def test_cutting():
     assert isinstance(ours.cut("我们"), types.GeneratorType)
-    assert list(ours.cut("我们走".encode(), HMM=False)) == pickle.loads(pickle.dumps(ours.lcut))("我们走") == ["我们", "走"]
+    assert (
+        list(ours.cut("我们走".encode(), HMM=False))
+        == pickle.loads(pickle.dumps(ours.lcut))("我们走")
+        == ["我们", "走"]
+    )
     assert list(ours.tokenize("我们走")) == [("我们", 0, 2), ("走", 2, 3)]
     assert ("图书", 0, 2) in ours.tokenize("图书馆", mode="search")
     assert ours.lcut_for_search("的") == ["的"]
@@ -68,7 +72,11 @@ def test_analyse(tmp_path):
 
 def as_jieba(script, cwd):
     """Run a script in which `import jieba` gives us, and return the JSON that it prints last."""
-    done = python("-c", f"import json, cws.jieba; cws.jieba.install(); cws.add_word('星澜湾')\n{script}", cwd=cwd)
+    done = python(
+        "-c",
+        f"import json, cws.jieba; cws.jieba.install(); cws.add_word('星澜湾')\n{script}",
+        cwd=cwd,
+    )
     assert done.returncode == 0, done.stderr.decode()
     return json.loads(done.stdout.splitlines()[-1])
 
@@ -95,7 +103,8 @@ with index.create_in('.', schema).writer() as writer:
 with index.open_dir('.').searcher() as searcher:
     parse = qparser.QueryParser('body', schema).parse
     queries = ['星澜湾', '图书', 'book', '"星澜湾的图书馆"']
-    print(json.dumps([[hit.highlights('body') for hit in searcher.search(parse(q))] for q in queries]))
+    results = [searcher.search(parse(query)) for query in queries]
+    print(json.dumps([[hit.highlights('body') for hit in hits] for hits in results]))
 """
     place, inner, stemmed, phrase = as_jieba(script, tmp_path)
     assert place == ['<b class="match term0">星澜湾</b>的图书馆有Books']
@@ -119,7 +128,8 @@ from sklearn.model_selection import cross_validate
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 pipeline = make_pipeline(TfidfVectorizer(tokenizer=jieba.lcut, token_pattern=None), MultinomialNB())
-result = cross_validate(pipeline, ['星澜湾很美', '今天下雨'] * 4, [0, 1] * 4, cv=2, n_jobs=2, return_estimator=True)
+texts, labels = ['星澜湾很美', '今天下雨'] * 4, [0, 1] * 4
+result = cross_validate(pipeline, texts, labels, cv=2, n_jobs=2, return_estimator=True)
 print(json.dumps([list(result['test_score']), list(result['estimator'][0][0].vocabulary_)]))
 """
     scores, vocabulary = as_jieba(script, tmp_path)

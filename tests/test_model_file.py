@@ -79,11 +79,15 @@ def mutate(rng, metadata, tensors):
         for _ in range(rng.choice([1, 5, 200])):
             raw[rng.randrange(len(raw))] = rng.choice([0, 1, 127, 255, rng.randrange(256)])
     elif choice < 0.8:
-        tensors[name] = rng.choice([array[: len(array) // 2], array.T, array.view(np.int8), array[None]])
+        tensors[name] = rng.choice(
+            [array[: len(array) // 2], array.T, array.view(np.int8), array[None]]
+        )
     else:
         architecture = metadata["architecture"]
         target = rng.choice([metadata, architecture, architecture["layers"][0]])
-        target[rng.choice(sorted(target))] = rng.choice([0, -1, 1, 3, 200, 10**12, 0.5, None, "pos", "bilstm", [], {}])
+        target[rng.choice(sorted(target))] = rng.choice(
+            [0, -1, 1, 3, 200, 10**12, 0.5, None, "pos", "bilstm", [], {}]
+        )
 
 
 def test_fuzzed_models_with_valid_checksums_load_safely_or_not_at_all():
@@ -91,10 +95,14 @@ def test_fuzzed_models_with_valid_checksums_load_safely_or_not_at_all():
     text = "".join(SENTENCES[:60] + AWKWARD)
     for _ in range(600):
         contents = load_model(STORED).contents
-        tensors = {name: np.reshape(flat, contents.shapes[name]) for name, flat in contents.tensors.items()}
+        tensors = {
+            name: np.reshape(flat, contents.shapes[name]) for name, flat in contents.tensors.items()
+        }
         mutate(rng, contents.metadata, tensors)
         try:
-            segmenter = cws.Segmenter(Model(modelfile.encode(contents.metadata, tensors), "m"), ["研究生命"])
+            segmenter = cws.Segmenter(
+                Model(modelfile.encode(contents.metadata, tensors), "m"), ["研究生命"]
+            )
         except cws.ModelError:
             continue
         loaded += 1

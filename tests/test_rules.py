@@ -13,8 +13,10 @@ ALWAYS_CUTS = cws.Segmenter(constant_model([0, 0, 0, 9]))
 NEVER_CUTS = cws.Segmenter(constant_model([0, 9, 0, 0]))
 
 WHOLE = """
-    3.14% 0.618 00417 1,234,567.89 １２．５％ １，２３４ 1.2.3 192.168.0.1 192.168.0.1:8080 12:30:05 1e-5
-    6.02E+23 5‰ v2.0.1-beta 3.x Kotlin café crème naïve Привет ελληνικά 한국어 مرحبا RX580 C# F# C++ C++11
+    3.14% 0.618 00417 1,234,567.89 １２．５％ １，２３４ 1.2.3 192.168.0.1
+    192.168.0.1:8080 12:30:05 1e-5
+    6.02E+23 5‰ v2.0.1-beta 3.x Kotlin café crème naïve Привет ελληνικά 한국어 مرحبا
+    RX580 C# F# C++ C++11
     g++ utf-8 Vue.js COVID-19 snake_case don't AT&T ｉＰｈｏｎｅ 5G H2O
     https://docs.example.org/v2/start?lang=zh&p=3#top http://a.cn/x_(y) www.example.com/a/b
     github.com/a/b git+ssh://host/repo.git HTTP://EXAMPLE.ORG/ ftp://user:pw@host:21/a%20b
@@ -32,15 +34,27 @@ def test_never_cut_inside(token):
 @pytest.mark.parametrize(
     "words",
     [
-        "985 ， 211", "1 , 2 , 3", "1234 , 567", "( foo )", "a , b", "🇨🇳 🇺🇸", "好 🎉 🎉 好",
-        "见 https://a.org/b .", "( https://a.org/b )", "给 a@b.org 写", "see .", "好 \0 好",
+        "985 ， 211",
+        "1 , 2 , 3",
+        "1234 , 567",
+        "( foo )",
+        "a , b",
+        "🇨🇳 🇺🇸",
+        "好 🎉 🎉 好",
+        "见 https://a.org/b .",
+        "( https://a.org/b )",
+        "给 a@b.org 写",
+        "see .",
+        "好 \0 好",
     ],
 )
 def test_always_cut_between(words):
     assert NEVER_CUTS.cut(words.replace(" ", "")) == words.split(" ")
 
 
-@pytest.mark.parametrize("words", ["3 - 5", "Java + MySQL", "# tag #", "Vue.js / Node.js", "1 . Java"])
+@pytest.mark.parametrize(
+    "words", ["3 - 5", "Java + MySQL", "# tag #", "Vue.js / Node.js", "1 . Java"]
+)
 def test_lookalikes_are_left_to_the_model(words):
     assert ALWAYS_CUTS.cut(words.replace(" ", "")) == words.split()
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from texts import SENTENCES
@@ -22,7 +23,9 @@ def spark(tmp_path_factory):
         patch.setenv("SPARK_HOME", os.path.dirname(pyspark.__file__))
         patch.setenv("SPARK_SCALA_VERSION", "2.13")
         builder = pyspark.sql.SparkSession.builder.master("local-cluster[2,1,1024]")
-        session = builder.config(map={"spark.ui.enabled": False, "spark.driver.host": "127.0.0.1"}).getOrCreate()
+        session = builder.config(
+            map={"spark.ui.enabled": False, "spark.driver.host": "127.0.0.1"}
+        ).getOrCreate()
         yield session
         session.stop()
 
@@ -48,7 +51,9 @@ def collect(frame, column):
 def test_results_equal_a_single_process(frame, custom):
     from cws.integrations.spark import cut
 
-    assert collect(frame, cut("text", custom)) == [None if t is None else custom.cut(t) for t in TEXTS]
+    assert collect(frame, cut("text", custom)) == [
+        None if t is None else custom.cut(t) for t in TEXTS
+    ]
     assert collect(frame, cut("text", separator=" ")) == [text and cws.join(text) for text in TEXTS]
 
 
@@ -64,9 +69,15 @@ def test_each_worker_loads_a_model_once(frame, custom):
             pass
         for digest, segmenter in _loaded.items():
             segmenter.stamp = getattr(segmenter, "stamp", os.urandom(8).hex())
-            yield pa.RecordBatch.from_pydict({"load": [f"{os.getpid()} {digest}"], "stamp": [segmenter.stamp]})
+            yield pa.RecordBatch.from_pydict(
+                {"load": [f"{os.getpid()} {digest}"], "stamp": [segmenter.stamp]}
+            )
 
-    rows = frame.select(cut("text", custom)).mapInArrow(identify, "load string, stamp string").collect()
+    rows = (
+        frame.select(cut("text", custom))
+        .mapInArrow(identify, "load string, stamp string")
+        .collect()
+    )
     assert len(rows) > len(set(rows)) == len({row.load for row in rows})
 
 
@@ -79,8 +90,8 @@ def test_a_killed_executor_changes_nothing(frame, custom, tmp_path):
         for batch in batches:
             if pyspark.TaskContext.get().partitionId() == 3 and not os.path.exists(marker):
                 pid = os.getpid()
-                while b"CoarseGrainedExecutorBackend" not in open(f"/proc/{pid}/cmdline", "rb").read():  # noqa: SIM115
-                    pid = int(open(f"/proc/{pid}/stat").read().rpartition(")")[2].split()[1])  # noqa: SIM115
+                while b"ExecutorBackend" not in Path(f"/proc/{pid}/cmdline").read_bytes():
+                    pid = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
                 os.mkdir(marker)
                 os.kill(pid, 9)
             yield batch

@@ -1,10 +1,7 @@
-import os
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -45,12 +42,16 @@ def run(folder, *flags):
 @pytest.mark.parametrize("encoder", ["cnn", "bilstm"])
 @pytest.mark.parametrize("viterbi", [True, False])
 def test_each_model_learns_and_carries_on_in_the_other_mode(tmp_path, capsys, encoder, viterbi):
-    first = run(tmp_path / "a", *QUICK, "--model", encoder, "--viterbi", viterbi, "--max_epochs", 12)
+    first = run(
+        tmp_path / "a", *QUICK, "--model", encoder, "--viterbi", viterbi, "--max_epochs", 12
+    )
     assert load_file(first / "model.safetensors")["transitions"].any() == viterbi
     assert list((first / "logs").glob("events.*"))
     for mode in (True, False):
         assert evaluate(load_model(first, viterbi=mode), TRAINING_SET).f1 > 80
-    second = run(tmp_path / "b", *QUICK, "--load_dir", first, "--viterbi", not viterbi, "--max_epochs", 2)
+    second = run(
+        tmp_path / "b", *QUICK, "--load_dir", first, "--viterbi", not viterbi, "--max_epochs", 2
+    )
     assert load_model(second).metadata["viterbi"] != viterbi
     assert load_file(second / "model.safetensors")["transitions"].any()
     capsys.readouterr()
@@ -61,9 +62,11 @@ def test_each_model_learns_and_carries_on_in_the_other_mode(tmp_path, capsys, en
 @pytest.mark.parametrize(
     "flags",
     [
-        "--loss sum --average_params False", "--loss margin --margin 1 --characters False",
+        "--loss sum --average_params False",
+        "--loss margin --margin 1 --characters False",
         "--loss block --block_repeats 2 --projection True --hidden_dropout 0.9",
-        "--task pos --viterbi", "--task ner --viterbi --join_names",
+        "--task pos --viterbi",
+        "--task ner --viterbi --join_names",
     ],
 )
 def test_other_losses_and_tasks_learn(tmp_path, flags):
@@ -81,15 +84,22 @@ def test_the_reference_command_runs_as_written(tmp_path):
     done = python(ROOT / "train.py", *shlex.split(REFERENCE_FLAGS), cwd=tmp_path)
     assert done.returncode == 0, done.stderr.decode()
     assert b"100.0% of the text" in done.stdout and b"stopping early" in done.stdout
-    assert load_file(tmp_path / "result/all/001/model.safetensors")["block_conv1/kernel"].shape == (1200, 400)
-    predicted = python(ROOT / "predict.py", "--model", "result/all/001", stdin="我们走\n", cwd=tmp_path)
+    assert load_file(tmp_path / "result/all/001/model.safetensors")["block_conv1/kernel"].shape == (
+        1200,
+        400,
+    )
+    predicted = python(
+        ROOT / "predict.py", "--model", "result/all/001", stdin="我们走\n", cwd=tmp_path
+    )
     assert predicted.stdout.decode().replace(" ", "") == "我们走\n"
 
 
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
     flags = [*QUICK, "--viterbi", "--max_epochs", "40", "--patience", "40"]
     command = [sys.executable, ROOT / "train.py", *flags]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as process:
         next(line for line in process.stdout if line.startswith(b"epoch 2"))
         process.kill()
     checkpoint = tmp_path / "result/001/checkpoint.safetensors"
@@ -97,13 +107,24 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
     assert python(ROOT / "train.py", "--resume", cwd=tmp_path).returncode == 0
     unbroken = load_file(run(tmp_path / "unbroken", *flags) / "checkpoint.safetensors")
     resumed = load_file(checkpoint)
-    assert {"raw/crf/transitions", "optimizer/crf_transitions_average", "optimizer/crf_transitions_momentum"} <= set(resumed)
+    assert {
+        "raw/crf/transitions",
+        "optimizer/crf_transitions_average",
+        "optimizer/crf_transitions_momentum",
+    } <= set(resumed)
     for name, array in unbroken.items():
         np.testing.assert_allclose(resumed[name], array, atol=1e-5, err_msg=name)
 
 
 def test_a_stored_model_and_checkpoint_of_format_1_still_open(tmp_path):
-    assert cws.Segmenter(STORED).cut("我们明天去上海开会。") == ["我们", "明天", "去", "上海", "开会", "。"]
+    assert cws.Segmenter(STORED).cut("我们明天去上海开会。") == [
+        "我们",
+        "明天",
+        "去",
+        "上海",
+        "开会",
+        "。",
+    ]
     shutil.copytree(STORED, tmp_path / "run")
     done = load_model(STORED / "checkpoint.safetensors").metadata["progress"]["epoch"]
     run(tmp_path / "run", *DATA, "--resume", "--max_epochs", done + 1, "--patience", 99)
@@ -115,7 +136,9 @@ def test_a_stored_model_and_checkpoint_of_format_1_still_open(tmp_path):
 
 
 def test_fine_tuning_a_bundled_model_learns_new_characters_and_keeps_the_old(tmp_path):
-    (tmp_path / "own.txt").write_text("我们 喜欢 𪚥𪚤 和 𪚣 𪚢 。\n今天 𪚣 𪚢 有 𪚥𪚤 吗 ？\n" * 60, "utf-8")
+    (tmp_path / "own.txt").write_text(
+        "我们 喜欢 𪚥𪚤 和 𪚣 𪚢 。\n今天 𪚣 𪚢 有 𪚥𪚤 吗 ？\n" * 60, "utf-8"
+    )
     folder = run(tmp_path / "run", "--train_dir", tmp_path / "own.txt", "--load_dir", "general")
     tuned = cws.Segmenter(folder)
     assert ord("𪚥") in load_file(folder / "model.safetensors")["symbols"]
@@ -163,17 +186,25 @@ def test_a_sub_token_encoder_is_refused():
 
 def test_a_sighan_folder_trains_into_a_new_numbered_folder(tmp_path, monkeypatch):
     (tmp_path / "training").mkdir()
-    (tmp_path / "training/as_training.utf8").write_text("\n".join("\u3000".join(s.words) for s in TRAINING_SET), "utf-8")
+    (tmp_path / "training/as_training.utf8").write_text(
+        "\n".join("\u3000".join(s.words) for s in TRAINING_SET), "utf-8"
+    )
     (tmp_path / "result/007").mkdir(parents=True)
     monkeypatch.chdir(tmp_path)
-    folder = train(parse_flags(["--dataset", "as", "--data_dir", ".", "--jieba_dict", "False", "--max_epochs", "1"]))
+    folder = train(
+        parse_flags(
+            ["--dataset", "as", "--data_dir", ".", "--jieba_dict", "False", "--max_epochs", "1"]
+        )
+    )
     assert folder == Path("result/008")
     assert load_model(folder).metadata["training_data"][0]["sentences"] == 36
 
 
 def test_the_trie_holds_exactly_its_keys():
     rng = np.random.default_rng(0)
-    keys = sorted({"".join(map(chr, rng.integers(2, 40, rng.integers(1, 11)))) for _ in range(3000)})
+    keys = sorted(
+        {"".join(map(chr, rng.integers(2, 40, rng.integers(1, 11)))) for _ in range(3000)}
+    )
     classes, rows = rng.integers(1, 512, len(keys)), rng.integers(0, 2**18, len(keys))
     units = with_values(*build_trie(keys, rng.random(len(keys)), 40), classes, rows)
     assert unpack_trie(units) == dict(zip(keys, zip(classes, rows, strict=True), strict=True))

@@ -82,17 +82,29 @@ def test_a_forced_word_is_a_token_wherever_it_stands(sentence, padding, data):
 @pytest.mark.parametrize(
     ("lines", "expected"),
     [
-        (["云计算", "云计算 5", "云计算 5 n", "云计算 n"], [("云计算", None)] * 2 + [("云计算", "n")] * 2),
+        (
+            ["云计算", "云计算 5", "云计算 5 n", "云计算 n"],
+            [("云计算", None)] * 2 + [("云计算", "n")] * 2,
+        ),
         (["华为 100 brand", "权重 2.5"], [("华为", "brand"), ("权重", None)]),
-        (["new york", "vitamin c", "Nova Book 50 nz"], [("new york", None), ("vitamin c", None), ("Nova Book", "nz")]),
-        (["iPhone 15\t20\tnz", "北京\tns", "a 1\t"], [("iPhone 15", "nz"), ("北京", "ns"), ("a 1", None)]),
+        (
+            ["new york", "vitamin c", "Nova Book 50 nz"],
+            [("new york", None), ("vitamin c", None), ("Nova Book", "nz")],
+        ),
+        (
+            ["iPhone 15\t20\tnz", "北京\tns", "a 1\t"],
+            [("iPhone 15", "nz"), ("北京", "ns"), ("a 1", None)],
+        ),
         (["云计算 5", "Python 10"], [("云计算", None), ("Python", None)]),
         (["云计算", "iPhone 15"], [("云计算", None), ("iPhone 15", None)]),
         (["Windows 11 300"], [("Windows 11", None)]),
         (["\ufeff云计算\u30005\r", "", "  "], [("云计算", None)]),
         (["word\tfreq\ttag", "云计算\t5\tn"], [("云计算", "n")]),
         (["词语 词频 词性", "云计算 5 n"], [("云计算", "n")]),
-        (["word,freq,tag", "云计算,5,n", "大数据,,", "1,000"], [("云计算", "n"), ("大数据", None), ("1,000", None)]),
+        (
+            ["word,freq,tag", "云计算,5,n", "大数据,,", "1,000"],
+            [("云计算", "n"), ("大数据", None), ("1,000", None)],
+        ),
         (["台中 0"], []),
     ],
 )
@@ -108,7 +120,9 @@ def test_an_ambiguous_line_says_what_to_write_and_adds_nothing(segmenter, tmp_pa
     assert len(segmenter.cut("天气真好")) > 1
 
 
-@pytest.mark.parametrize("file", [io.StringIO("天气真好 3 i\n"), io.BytesIO("天气真好 3 i\n".encode("utf-16"))])
+@pytest.mark.parametrize(
+    "file", [io.StringIO("天气真好 3 i\n"), io.BytesIO("天气真好 3 i\n".encode("utf-16"))]
+)
 def test_open_files_load(segmenter, file):
     segmenter.add_word("先加的词")
     segmenter.load_userdict(file)

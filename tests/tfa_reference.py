@@ -13,6 +13,10 @@ for scores, transitions in json.load(sys.stdin):
     path, _ = tfa.text.crf_decode(scores, transitions, lengths)
     with tf.GradientTape() as tape:
         likelihood, _ = tfa.text.crf_log_likelihood(scores, path, lengths, transitions)
-    by_score, by_transition = map(tf.convert_to_tensor, tape.gradient(likelihood, [scores, transitions]))
-    answers.append([value.numpy().tolist() for value in (path[0], likelihood[0], by_score[0], by_transition)])
+    by_score, by_transition = map(
+        tf.convert_to_tensor, tape.gradient(likelihood, [scores, transitions])
+    )
+    answers.append(
+        [value.numpy().tolist() for value in (path[0], likelihood[0], by_score[0], by_transition)]
+    )
 json.dump(answers, sys.stdout)

@@ -10,7 +10,7 @@ FIRST_CHARACTER = 0x4E00
 
 
 def table_model_parts(scores, transitions=None, tags=BMES, task="segment"):
-    """A model that gives chr(FIRST_CHARACTER + i) scores[i], and every other character scores[0]."""
+    """Gives chr(FIRST_CHARACTER + i) scores[i], and every other character scores[0]."""
     count, size = np.shape(scores)
     identity = np.eye(size, dtype=np.float32)
     shift = 100  # keeps the scores above ReLU's floor
@@ -23,16 +23,27 @@ def table_model_parts(scores, transitions=None, tags=BMES, task="segment"):
         "marks": np.zeros((2 * count + 30, size), np.float32),
         "ngrams": np.zeros((1, size), np.int8),
         "ngram_scale": np.ones(1, np.float32),
-        "transitions": np.zeros((size, size), np.float32) if transitions is None else np.float32(transitions),
+        "transitions": np.zeros((size, size), np.float32)
+        if transitions is None
+        else np.float32(transitions),
     }
     for name, bias in (("first", shift), ("block_conv0", 0), ("output", -shift)):
         tensors |= {f"{name}/kernel": identity, f"{name}/bias": np.full(size, bias, np.float32)}
     architecture = {
-        "model": "cnn", "embed_dim": size, "nonlinearity": "relu", "projection": False,
-        "block_repeats": 1, "share_repeats": True,
+        "model": "cnn",
+        "embed_dim": size,
+        "nonlinearity": "relu",
+        "projection": False,
+        "block_repeats": 1,
+        "share_repeats": True,
         "layers": [{"filters": size, "width": 1, "dilation": 1, "take": True}],
     }
-    return {"task": task, "tags": list(tags), "viterbi": True, "architecture": architecture}, tensors
+    return {
+        "task": task,
+        "tags": list(tags),
+        "viterbi": True,
+        "architecture": architecture,
+    }, tensors
 
 
 def table_model(*arguments, **options):

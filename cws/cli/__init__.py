@@ -56,7 +56,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"cws: error: {error}", file=sys.stderr)
         return 1
     except OSError as error:
-        print(f"cws: error: {error.filename or 'output'}: {error.strerror or error}", file=sys.stderr)
+        print(
+            f"cws: error: {error.filename or 'output'}: {error.strerror or error}", file=sys.stderr
+        )
         return 1
     finally:
         signal.signal(signal.SIGTERM, previous)

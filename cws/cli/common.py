@@ -33,13 +33,21 @@ def add_output(parser: argparse.ArgumentParser, default: str = STANDARD_STREAM) 
 def add_segmenter_flags(parser: argparse.ArgumentParser) -> None:
     """All but --model, which `eval` takes more than once."""
     parser.add_argument(
-        "-u", "--user_dict", "--user-dict", "-D", "--dict", action="append", default=[],
-        metavar="FILE", help="a user dictionary; may be repeated",
+        "-u",
+        "--user_dict",
+        "--user-dict",
+        "-D",
+        "--dict",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a user dictionary; may be repeated",
     )
     parser.add_argument("--force_user_words", action="store_true", help="even through other words")
     parser.add_argument("--dict_encoding", help="the dictionaries' encoding (default: detected)")
     parser.add_argument(
-        "--viterbi", action=argparse.BooleanOptionalAction,
+        "--viterbi",
+        action=argparse.BooleanOptionalAction,
         help="use the CRF's transitions (default: as the model was trained)",
     )
     add_encoding(parser)

@@ -13,7 +13,9 @@ from cws.files import list_files, write_atomically
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", help="a file or a folder, in any layout that training reads")
-    parser.add_argument("--join_names", action="store_true", help="make one word of a name tagged nr")
+    parser.add_argument(
+        "--join_names", action="store_true", help="make one word of a name tagged nr"
+    )
     common.add_output(parser)
     common.add_encoding(parser)
 
@@ -23,6 +25,10 @@ def run(options: argparse.Namespace) -> None:
     sentence = None
     with write_atomically(options.output) as output:
         for sentence in read_corpus(options.corpus, options.encoding):
-            output.write(format_bmes((join_names(sentence) if options.join_names else sentence).words).encode())
+            output.write(
+                format_bmes(
+                    (join_names(sentence) if options.join_names else sentence).words
+                ).encode()
+            )
         if sentence is None:
             raise InputError(f"{options.corpus} holds no sentences")

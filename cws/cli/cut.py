@@ -14,21 +14,46 @@ from cws.cli import common, records
 from cws.cli.progress import Progress
 from cws.errors import InputError
 from cws.files import STANDARD_STREAM, list_files, read_blocks, write_atomically
-from cws.parallel import map_in_order
+from cws.parallel import run_in_order
 from cws.segmenter import Segmenter
 from cws.tokens import Token
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="*", default=[STANDARD_STREAM], metavar="FILE", help="default: standard input")
+    add(
+        "files",
+        nargs="*",
+        default=[STANDARD_STREAM],
+        metavar="FILE",
+        help="default: standard input",
+    )
     add("--model", default="general", metavar="NAME_OR_PATH", help=common.MODEL_HELP)
     common.add_output(parser)
-    add("--format", choices=("plain", "jsonl"), default="plain", help="jsonl adds offsets and keeps whitespace")
-    add("-d", "--delimiter", nargs="?", default=" ", const=" ", help="between words (default: a space)")
+    add(
+        "--format",
+        choices=("plain", "jsonl"),
+        default="plain",
+        help="jsonl adds offsets and keeps whitespace",
+    )
+    add(
+        "-d",
+        "--delimiter",
+        nargs="?",
+        default=" ",
+        const=" ",
+        help="between words (default: a space)",
+    )
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--search", action="store_true", help="add the dictionary words inside long words")
-    mode("-p", "--pos", nargs="?", const="_", metavar="DELIM", help="add parts of speech, after DELIM (default: _)")
+    mode(
+        "-p",
+        "--pos",
+        nargs="?",
+        const="_",
+        metavar="DELIM",
+        help="add parts of speech, after DELIM (default: _)",
+    )
     mode("--ner", action="store_true", help="list the entities")
     mode("-a", "--cut-all", action="store_true", help="list every dictionary word, as jieba does")
     add("--pos_model", default="pos", metavar="PATH", help="your own tagger")
@@ -63,13 +88,19 @@ def _tokens_function(segmenter: Segmenter, options: argparse.Namespace) -> Calla
 
 def _format_json(tokens: list[Token]) -> str:
     keys = ("word", "start", "end", "tag")
-    return json.dumps([dict(zip(keys, token, strict=False)) for token in tokens], ensure_ascii=False)
+    return json.dumps(
+        [dict(zip(keys, token, strict=False)) for token in tokens], ensure_ascii=False
+    )
 
 
-def _words_function(segmenter: Segmenter, options: argparse.Namespace) -> Callable[[str], list[str]]:
+def _words_function(
+    segmenter: Segmenter, options: argparse.Namespace
+) -> Callable[[str], list[str]]:
     """A line's items as the plain format writes them, without whitespace."""
     if options.pos is not None:
-        return lambda line: [f"{w}{options.pos}{t}" for w, t in segmenter.pos_cut(line) if not w.isspace()]
+        return lambda line: [
+            f"{w}{options.pos}{t}" for w, t in segmenter.pos_cut(line) if not w.isspace()
+        ]
     if options.ner:
         return lambda line: [f"{entity.text}/{entity.label}" for entity in segmenter.ner(line)]
     if options.cut_all:
@@ -79,7 +110,9 @@ def _words_function(segmenter: Segmenter, options: argparse.Namespace) -> Callab
 
 def _block_function(segmenter: Segmenter, options: argparse.Namespace) -> Callable[[str], bytes]:
     def by_line(format_line: Callable[[str], str]) -> Callable[[str], bytes]:
-        return lambda block: "".join([format_line(line) + "\n" for line in block.split("\n")[:-1]]).encode()
+        return lambda block: "".join(
+            [format_line(line) + "\n" for line in block.split("\n")[:-1]]
+        ).encode()
 
     if options.format == "jsonl":
         tokens = _tokens_function(segmenter, options)
@@ -97,23 +130,30 @@ def _has_mode(options: argparse.Namespace) -> bool:
 def run(options: argparse.Namespace) -> None:
     files = [file for path in options.files for file in list_files(path)]
     common.refuse_overwriting(options.output, files + options.user_dict)
-    if options.field is None and (options.joined or options.output_field or any(map(records.is_parquet, files))):
+    if options.field is None and (
+        options.joined or options.output_field or any(map(records.is_parquet, files))
+    ):
         raise InputError("name the field that holds the text with --field")
     segmenter = common.make_segmenter(
         options, options.model, pos_model=options.pos_model, ner_model=options.ner_model
     )
-    # Someone who types a line expects its answer before the next, so threads may not read ahead.
     interactive = STANDARD_STREAM in files and sys.stdin.isatty()
-    threads = 1 if interactive else options.threads
     shows_results = options.output == STANDARD_STREAM and sys.stdout.isatty()
     quiet = options.quiet or interactive or shows_results
     with Progress(files, quiet) as progress, write_atomically(options.output) as output:
         if options.field is not None:
             words = _words_function(segmenter, options) if _has_mode(options) else None
-            records.FieldCutter(segmenter, words, options).run(files, output, threads, progress)
+            records.FieldCutter(segmenter, words, options).run(
+                files, output, options.threads, progress
+            )
             return
-        blocks = (b for file in files for b in read_blocks(file, options.encoding, progress.advance))
-        for result in map_in_order(_block_function(segmenter, options), blocks, threads):
+        blocks = (
+            b for file in files for b in read_blocks(file, options.encoding, progress.advance)
+        )
+
+        def write(result: bytes) -> None:
             output.write(result)
             if options.output == STANDARD_STREAM:
                 output.flush()
+
+        run_in_order(_block_function(segmenter, options), blocks, write, options.threads)

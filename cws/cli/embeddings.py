@@ -14,7 +14,9 @@ _DEFAULT_OUTPUT = os.path.join("embeddings", "characters.vec")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", default="general", metavar="NAME_OR_PATH", help=common.MODEL_HELP)
+    parser.add_argument(
+        "--model", default="general", metavar="NAME_OR_PATH", help=common.MODEL_HELP
+    )
     common.add_output(parser, _DEFAULT_OUTPUT)
 
 
@@ -23,7 +25,12 @@ def run(options: argparse.Namespace) -> None:
     common.refuse_overwriting(options.output, [model.name])
     if options.output == _DEFAULT_OUTPUT:
         os.makedirs(os.path.dirname(_DEFAULT_OUTPUT), exist_ok=True)
-    table, (count, width) = model.contents.tensors["characters"], model.contents.shapes["characters"]
+    table, (count, width) = (
+        model.contents.tensors["characters"],
+        model.contents.shapes["characters"],
+    )
     rows = range(BLANK + 1, count)
     symbols = [chr(model.contents.tensors["symbols"][row]) for row in rows]
-    write_vectors(options.output, symbols, (table[row * width : (row + 1) * width] for row in rows), width)
+    write_vectors(
+        options.output, symbols, (table[row * width : (row + 1) * width] for row in rows), width
+    )

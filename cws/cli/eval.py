@@ -18,10 +18,25 @@ from cws.files import write_atomically
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("gold", metavar="GOLD", help="a segmented file or folder")
-    add("--model", action="append", metavar="NAME_OR_PATH", help=f"{common.MODEL_HELP}; may be repeated")
+    add(
+        "--model",
+        action="append",
+        metavar="NAME_OR_PATH",
+        help=f"{common.MODEL_HELP}; may be repeated",
+    )
     add("--jieba", action="store_true", help="score jieba too")
-    add("--compare", action="append", default=[], metavar="FILE", help="score another tool's output too")
-    add("--train_words", metavar="FILE", help="the training words or corpus that define OOV (default: the first model's lexicon)")
+    add(
+        "--compare",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="score another tool's output too",
+    )
+    add(
+        "--train_words",
+        metavar="FILE",
+        help="the training words or corpus that define OOV (default: the first model's lexicon)",
+    )
     add("--report", metavar="FILE.html", help="write a page of the errors")
     common.add_segmenter_flags(parser)
 
@@ -30,7 +45,7 @@ def _read_output(path: str, gold: list[Sentence], encoding: str | None) -> list[
     output = list(read_corpus(path, encoding))
     for number, (expected, actual) in enumerate(zip(gold, output, strict=False), 1):
         if expected.text != actual.text:
-            at = len(os.path.commonprefix([expected.text, actual.text]))
+            at = len(os.path.commonprefix([expected.text, actual.text]))  # noqa: RUF071
             raise InputError(
                 f"{path}, sentence {number}: it has {actual.text[at : at + 10]!r} "
                 f"where the gold text has {expected.text[at : at + 10]!r}"
@@ -49,17 +64,27 @@ def _cut_with_jieba(texts: list[str]) -> list[list[str]]:
 
 def run(options: argparse.Namespace) -> None:
     if options.report:
-        common.refuse_overwriting(options.report, [options.gold, *options.compare, *options.user_dict])
+        common.refuse_overwriting(
+            options.report, [options.gold, *options.compare, *options.user_dict]
+        )
     gold = read_set("gold", options.gold, options.encoding)
     gold_words, texts = [s.words for s in gold], [s.text for s in gold]
-    segmenters = {name: common.make_segmenter(options, name) for name in options.model or ["general"]}
+    segmenters = {
+        name: common.make_segmenter(options, name) for name in options.model or ["general"]
+    }
     outputs = {name: segmenter.cut_batch(texts) for name, segmenter in segmenters.items()}
     if options.jieba:
         outputs["jieba"] = _cut_with_jieba(texts)
     for path in options.compare:
-        outputs[f"{path} (file)" if path in outputs else path] = _read_output(path, gold, options.encoding)
+        outputs[f"{path} (file)" if path in outputs else path] = _read_output(
+            path, gold, options.encoding
+        )
     if options.train_words:
-        known = {word for sentence in read_set("vocabulary", options.train_words, options.encoding) for word in sentence.words}
+        known = {
+            word
+            for sentence in read_set("vocabulary", options.train_words, options.encoding)
+            for word in sentence.words
+        }
     else:
         lexicon = next(iter(segmenters.values())).model.network.lexicon
         known = {word for word in set().union(*gold_words) if lexicon.knows(word)}

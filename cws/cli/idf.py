@@ -14,7 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="files or folders with one document a line")
     add("--model", default="general", metavar="NAME_OR_PATH", help=common.MODEL_HELP)
-    add("--min_documents", type=common.positive_int, default=3, help="drop rarer words (default: 3)")
+    add(
+        "--min_documents", type=common.positive_int, default=3, help="drop rarer words (default: 3)"
+    )
     common.add_output(parser)
     common.add_segmenter_flags(parser)
 

@@ -12,7 +12,7 @@ from typing import IO, Any
 from cws.cli.progress import Progress
 from cws.errors import InputError, needs_extra
 from cws.files import STANDARD_STREAM, display_name, read_blocks
-from cws.parallel import map_in_order
+from cws.parallel import run_in_order
 from cws.segmenter import Segmenter
 
 _PARQUET_BATCH_ROWS = 16_384
@@ -25,7 +25,10 @@ def is_parquet(path: str) -> bool:
 
 class FieldCutter:
     def __init__(
-        self, segmenter: Segmenter, mode: Callable[[str], list[str]] | None, options: argparse.Namespace
+        self,
+        segmenter: Segmenter,
+        mode: Callable[[str], list[str]] | None,
+        options: argparse.Namespace,
     ) -> None:
         """`mode` gives a text's items, when they are not simply its words."""
         self._segmenter, self._mode, self._options = segmenter, mode, options
@@ -34,7 +37,9 @@ class FieldCutter:
         self._separator: str | None = options.delimiter if options.joined else None
         self._encode = json.JSONEncoder(ensure_ascii=False).encode
 
-    def run(self, files: list[str], output: IO[bytes], threads: int | None, progress: Progress) -> None:
+    def run(
+        self, files: list[str], output: IO[bytes], threads: int | None, progress: Progress
+    ) -> None:
         parquet = set(map(is_parquet, files))
         if self._options.output != STANDARD_STREAM and is_parquet(self._options.output):
             parquet.add(True)
@@ -43,18 +48,28 @@ class FieldCutter:
         if True in parquet:
             self._cut_parquet(files, output, threads, progress)
         else:
-            output.writelines(map_in_order(self._cut_json, self._json_blocks(files, progress), threads))
+            run_in_order(self._cut_json, self._json_blocks(files, progress), output.write, threads)
 
     def _value(self, text: str | None) -> str | list[str] | None:
         if text is None:
             return None
         if self._mode:
-            return self._mode(text) if self._separator is None else self._separator.join(self._mode(text))
-        return self._segmenter.cut(text) if self._separator is None else self._segmenter.join(text, self._separator)
+            return (
+                self._mode(text)
+                if self._separator is None
+                else self._separator.join(self._mode(text))
+            )
+        return (
+            self._segmenter.cut(text)
+            if self._separator is None
+            else self._segmenter.join(text, self._separator)
+        )
 
     def _check_fields(self, names: Any) -> None:
         if self._field not in names:
-            raise ValueError(f"there is no field {self._field!r}, only {', '.join(names) or 'none'}")
+            raise ValueError(
+                f"there is no field {self._field!r}, only {', '.join(names) or 'none'}"
+            )
         if self._new_field in names:
             raise ValueError(f"{self._new_field!r} exists; name a new field with --output_field")
 
@@ -80,15 +95,21 @@ class FieldCutter:
                 if not isinstance(record[self._field], str | None):
                     raise ValueError(f"{self._field!r} is not a string")
             except (ValueError, RecursionError) as error:
-                reason = f"not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
-                raise InputError(f"{display_name(file)}, line {first_line + index}: {reason}") from None
+                reason = (
+                    f"not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
+                )
+                raise InputError(
+                    f"{display_name(file)}, line {first_line + index}: {reason}"
+                ) from None
             # Appending to the record's own text keeps the other fields exactly as they were.
             value = self._encode(self._value(record[self._field]))
             lines[index] = f"{line.rstrip()[:-1]}, {key}: {value}}}"
         # A lone surrogate can only have come from a \u escape, and goes back into one.
         return "\n".join(lines).encode("utf-8", "backslashreplace")
 
-    def _cut_parquet(self, files: list[str], output: IO[bytes], threads: int | None, progress: Progress) -> None:
+    def _cut_parquet(
+        self, files: list[str], output: IO[bytes], threads: int | None, progress: Progress
+    ) -> None:
         with needs_extra("arrow"):
             import pyarrow as pa
             import pyarrow.parquet as pq
@@ -96,7 +117,9 @@ class FieldCutter:
 
         def with_words(table: Any) -> Any:
             column = table[self._field]
-            words = cut_column(column[:0] if self._mode else column, self._segmenter, self._separator, threads)
+            words = cut_column(
+                column[:0] if self._mode else column, self._segmenter, self._separator, threads
+            )
             if self._mode:
                 words = pa.array(map(self._value, column.to_pylist()), words.type)
             return table.append_column(self._new_field, words)

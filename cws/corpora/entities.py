@@ -13,7 +13,9 @@ def entity_spans(sentence: Sentence) -> list[tuple[int, int, str]]:
     """The outermost entities, in words. Neighbouring time words make one time."""
     tags = sentence.tags or []
     phrases = {
-        first: (last, _LABELS[tag]) for first, last, tag in sorted(sentence.phrases) if tag in _LABELS
+        first: (last, _LABELS[tag])
+        for first, last, tag in sorted(sentence.phrases)
+        if tag in _LABELS
     }
     spans: list[tuple[int, int, str]] = []
     first = 0

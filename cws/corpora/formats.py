@@ -14,6 +14,7 @@ from cws.files import PathLike, display_name, list_files, read_lines
 _TAGGED_WORD = re.compile(r"(\[(?=.+/))?(.+?)/([A-Za-z][\w$-]*)(?:/\w+)*(?:\]/?([A-Za-z]+))?")
 _LINE_ID = re.compile(r"\d{8}-\d\d-\d{3}-\d{3}/m")
 _TAGGED_CHARACTER = re.compile(r"\s*(\S)[\s,;]+([BMIES])(?:-\w+)?[\s,;]*", re.IGNORECASE)
+_TITLE_ROW = re.compile(r"\s*\w+[\s,;]+(?:tags?|labels?|标签|標籤)\s*", re.IGNORECASE)
 _CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}")
 _LINES_TO_JUDGE_LAYOUT = 200
 
@@ -77,6 +78,8 @@ def _read_bmes(lines: NumberedLines) -> Iterator[Sentence]:
             words, previous = [], ""
             continue
         match = _TAGGED_CHARACTER.fullmatch(line)
+        if not match and not previous_number and _TITLE_ROW.fullmatch(line):
+            continue
         if not match:
             raise _BadLine(number, f"expected a character and B, M, I, E or S, not {line[:40]!r}")
         character, tag = match[1], match[2].upper()

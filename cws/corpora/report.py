@@ -48,7 +48,9 @@ def _table(caption: str, titles: Iterable[str], rows: Iterable[Iterable[object]]
     return f"<table><caption>{escape(caption)}</caption>{row(titles, 'th')}{body}</table>"
 
 
-def _error_tables(name: str, gold: Sequence[Words], output: Sequence[Words], known: Container[str]) -> str:
+def _error_tables(
+    name: str, gold: Sequence[Words], output: Sequence[Words], known: Container[str]
+) -> str:
     errors: dict[str, Counter[tuple[str, str]]] = {kind: Counter() for kind in _KINDS}
     missed: Counter[str] = Counter()
     for expected, actual in zip(gold, output, strict=True):
@@ -59,12 +61,19 @@ def _error_tables(name: str, gold: Sequence[Words], output: Sequence[Words], kno
         missed.update(word for word, span in spans if span not in found and word not in known)
     tables = [
         _table(
-            f"{_KINDS[kind]} ({counts.total():,})", ("gold", "predicted", "times"),
+            f"{_KINDS[kind]} ({counts.total():,})",
+            ("gold", "predicted", "times"),
             ((*pair, count) for pair, count in counts.most_common(_LISTED)),
         )
         for kind, counts in errors.items()
     ]
-    tables.append(_table(f"Missed unknown words ({missed.total():,})", ("word", "times"), missed.most_common(_LISTED)))
+    tables.append(
+        _table(
+            f"Missed unknown words ({missed.total():,})",
+            ("word", "times"),
+            missed.most_common(_LISTED),
+        )
+    )
     return f"<h2>Commonest errors: {escape(name)}</h2><div class=tables>{''.join(tables)}</div>"
 
 
@@ -85,35 +94,54 @@ def _aligned(text: str, rows: list[set[int]]) -> str:
             "".join(escape(text[i:j]) + ("<i></i>" if j in cuts else "<u></u>") for i, j in atoms)
             for cuts in rows
         ]
-        html.append("<span>" + "".join(f"<p{' class=wrong' * (line != lines[0])}>{line}</p>" for line in lines) + "</span>")
+        html.append(
+            "<span>"
+            + "".join(f"<p{' class=wrong' * (line != lines[0])}>{line}</p>" for line in lines)
+            + "</span>"
+        )
     return "".join(html)
 
 
 def _sentences(gold: Sequence[Words], outputs: Mapping[str, Sequence[Words]]) -> Iterator[str]:
     labels = "".join(f"<p>{escape(name)}</p>" for name in ("gold", *outputs))
     for number, (expected, *predictions) in enumerate(zip(gold, *outputs.values(), strict=True), 1):
-        marks = {f"{i}:{kind}" for i, words in enumerate(predictions) for kind, *_ in find_errors(expected, words)}
+        marks = {
+            f"{i}:{kind}"
+            for i, words in enumerate(predictions)
+            for kind, *_ in find_errors(expected, words)
+        }
         if marks:
-            text = "".join(expected)
+            text, errors = "".join(expected), " ".join(sorted(marks))
             yield (
-                f'<li value={number} data-errors="{" ".join(sorted(marks))}" data-text="{escape(text)}">'
+                f'<li value={number} data-errors="{errors}" data-text="{escape(text)}">'
                 f"<span class=labels>{labels}</span>"
                 f"{_aligned(text, [_cuts(words) for words in (expected, *predictions)])}</li>"
             )
 
 
 def render_report(
-    title: str, gold: Sequence[Words], outputs: Mapping[str, Sequence[Words]],
-    scores: Mapping[str, Score], known: Container[str],
+    title: str,
+    gold: Sequence[Words],
+    outputs: Mapping[str, Sequence[Words]],
+    scores: Mapping[str, Score],
+    known: Container[str],
 ) -> str:
     def options(pairs: Iterable[tuple[object, str]]) -> str:
-        return "".join(f'<option value="{value}">{escape(label)}</option>' for value, label in pairs)
+        return "".join(
+            f'<option value="{value}">{escape(label)}</option>' for value, label in pairs
+        )
 
     page = Template(Path(__file__).with_suffix(".html").read_text("utf-8"))
     return page.substitute(
         title=escape(title),
-        scores=_table("", ("system", *Score.TITLES), ((name, *score.figures()) for name, score in scores.items())),
-        errors="".join(_error_tables(name, gold, output, known) for name, output in outputs.items()),
+        scores=_table(
+            "",
+            ("system", *Score.TITLES),
+            ((name, *score.figures()) for name, score in scores.items()),
+        ),
+        errors="".join(
+            _error_tables(name, gold, output, known) for name, output in outputs.items()
+        ),
         systems=options(enumerate(outputs)),
         kinds=options(_KINDS.items()),
         sentences="\n".join(_sentences(gold, outputs)),

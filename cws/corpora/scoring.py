@@ -58,7 +58,9 @@ def score_words(
         spans, found = word_spans(gold_words), set(word_spans(predicted_words))
         score.add(spans, found)
         if known is not None:
-            hits = [s in found for s, word in zip(spans, gold_words, strict=True) if word not in known]
+            hits = [
+                s in found for s, word in zip(spans, gold_words, strict=True) if word not in known
+            ]
             score.unknown += len(hits)
             score.unknown_correct += sum(hits)
     return score

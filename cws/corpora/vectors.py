@@ -42,7 +42,9 @@ def read_character_vectors(path: PathLike, encoding: str | None = None) -> dict[
     return vectors
 
 
-def write_vectors(path: PathLike, tokens: Sequence[str], vectors: Iterable[Sequence[float]], size: int) -> None:
+def write_vectors(
+    path: PathLike, tokens: Sequence[str], vectors: Iterable[Sequence[float]], size: int
+) -> None:
     with write_atomically(path) as file:
         file.write(f"{len(tokens)} {size}\n".encode())
         for token, vector in zip(tokens, vectors, strict=True):

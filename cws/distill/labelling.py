@@ -35,7 +35,9 @@ def train_teacher(
     return teacher
 
 
-def dev_scores(teacher: Teacher, gold: dict[str, Split], standards: Sequence[str]) -> dict[str, float]:
+def dev_scores(
+    teacher: Teacher, gold: dict[str, Split], standards: Sequence[str]
+) -> dict[str, float]:
     scores = {}
     for name in standards:
         dev = gold[name].dev
@@ -54,7 +56,11 @@ def _chunks(lines: list[str]) -> Iterator[list[str]]:
 
 
 def label(
-    teacher: Teacher, raw: dict[str, list[str]], standards: Sequence[str], folder: Path, limit: int | None
+    teacher: Teacher,
+    raw: dict[str, list[str]],
+    standards: Sequence[str],
+    folder: Path,
+    limit: int | None,
 ) -> list[str]:
     """Write folder/STANDARD/NAME and return the names. Files take turns, so a limit spares none."""
     by_file = [

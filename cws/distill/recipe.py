@@ -39,7 +39,9 @@ def _teach(options: Namespace, gold: dict[str, Split], raw: dict[str, list[str]]
     with needs_extra("distill"):
         from cws.distill import labelling
     checkpoint = options.work_dir / "teacher.pt"
-    teacher = labelling.train_teacher(gold, options.pretrained, options.layers, checkpoint, options.seed)
+    teacher = labelling.train_teacher(
+        gold, options.pretrained, options.layers, checkpoint, options.seed
+    )
     for name, f1 in labelling.dev_scores(teacher, gold, options.standards).items():
         print(f"teacher's dev F1 on {name}: {f1:.2f}", flush=True)
     folder = options.work_dir / "labels"

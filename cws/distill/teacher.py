@@ -13,8 +13,8 @@ import torch
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
-from cws.corpora.formats import Sentence
 from cws.corpora.folding import simplify
+from cws.corpora.formats import Sentence
 from cws.files import write_atomically
 
 # A run of letters or of digits is one token: the decoder's rules never cut inside one.
@@ -50,7 +50,7 @@ def _batches(pieces: Sequence[_Piece]) -> Iterator[list[int]]:
         yield batch
 
 
-class Teacher(torch.nn.Module):
+class Teacher(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, pretrained: str, layers: int, standards: Sequence[str]) -> None:
         super().__init__()
         self.standards = list(standards)
@@ -153,7 +153,9 @@ class Teacher(torch.nn.Module):
             scores = self([pieces[i] for i in batches[step]])
             rows = [labels[i] for i in batches[step]]
             tags = torch.nn.utils.rnn.pad_sequence(rows, True, _UNLABELLED).to(self.device)
-            losses = torch.nn.functional.cross_entropy(scores.movedim(-1, 1), tags, reduction="none")
+            losses = torch.nn.functional.cross_entropy(
+                scores.movedim(-1, 1), tags, reduction="none"
+            )
             # A token that two standards label counts once.
             loss = (losses.sum(-1) / (tags != _UNLABELLED).sum(-1).clamp(min=1)).mean()
             loss.backward()
@@ -166,7 +168,7 @@ class Teacher(torch.nn.Module):
                 with write_atomically(checkpoint) as file:
                     torch.save({**state, "steps": step + 1}, file)
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def segment(self, texts: Sequence[str]) -> dict[str, list[list[str]]]:
         """Each text's words under each standard, without whitespace."""
         self.eval()

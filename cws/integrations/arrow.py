@@ -9,7 +9,7 @@ from typing import Any
 
 import cws
 from cws.errors import needs_extra
-from cws.parallel import map_in_order
+from cws.parallel import run_in_order
 from cws.segmenter import Segmenter
 
 with needs_extra("arrow"):
@@ -36,7 +36,9 @@ def _as_chunked(column: Any) -> Any:
 
 
 def _offsets(strings: Any) -> memoryview:
-    return memoryview(strings.buffers()[1]).cast("q")[strings.offset : strings.offset + len(strings) + 1]
+    return memoryview(strings.buffers()[1]).cast("q")[
+        strings.offset : strings.offset + len(strings) + 1
+    ]
 
 
 def _slices(column: Any) -> Iterator[Any]:
@@ -60,17 +62,27 @@ def _cut_slice(segmenter: Segmenter, separator: str | None, strings: Any) -> Any
     offsets = _offsets(strings)
     text = str(memoryview(strings.buffers()[2] or b"")[offsets[0] : offsets[-1]], "utf-8")
     lengths = pc.utf8_length(strings).cast(pa.int32()).buffers()[1]
-    data, rows, words = map(pa.py_buffer, segmenter._cut_rows(
-        text, memoryview(lengths).cast("i")[: len(strings)], None if separator is None else separator.encode()
-    ))
+    data, rows, words = map(
+        pa.py_buffer,
+        segmenter._cut_rows(
+            text,
+            memoryview(lengths).cast("i")[: len(strings)],
+            None if separator is None else separator.encode(),
+        ),
+    )
     if separator is not None:
         return pa.Array.from_buffers(pa.large_string(), len(strings), [valid, rows, data], nulls)
     values = pa.Array.from_buffers(pa.large_string(), words.size // 8 - 1, [None, words, data])
-    return pa.Array.from_buffers(pa.large_list(pa.large_string()), len(strings), [valid, rows], nulls, children=[values])
+    return pa.Array.from_buffers(
+        pa.large_list(pa.large_string()), len(strings), [valid, rows], nulls, children=[values]
+    )
 
 
 def cut_column(
-    column: Any, segmenter: Segmenter | None = None, separator: str | None = None, threads: int | None = None
+    column: Any,
+    segmenter: Segmenter | None = None,
+    separator: str | None = None,
+    threads: int | None = None,
 ) -> pa.ChunkedArray:
     """Each row's words as a list or, given a separator, as `Segmenter.join` writes them.
 
@@ -78,4 +90,6 @@ def cut_column(
     """
     cut = partial(_cut_slice, segmenter or cws.default, separator)
     kind = pa.large_list(pa.large_string()) if separator is None else pa.large_string()
-    return pa.chunked_array(list(map_in_order(cut, _slices(_as_chunked(column)), threads)), kind)
+    chunks: list[Any] = []
+    run_in_order(cut, _slices(_as_chunked(column)), chunks.append, threads)
+    return pa.chunked_array(chunks, kind)

@@ -59,5 +59,7 @@ class SpacyTokenizer:
         return self.from_bytes(Path(path).read_bytes())
 
 
-def create_tokenizer(model: str = "general", user_dict: str | None = None) -> Callable[[Any], SpacyTokenizer]:
+def create_tokenizer(
+    model: str = "general", user_dict: str | None = None
+) -> Callable[[Any], SpacyTokenizer]:
     return lambda nlp: SpacyTokenizer(nlp.vocab, model, user_dict)

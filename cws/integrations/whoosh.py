@@ -17,11 +17,15 @@ _STOP_WORDS = analysis.STOP_WORDS | {"的", "了", "和"}
 
 
 class SearchTokenizer(analysis.Tokenizer):  # type: ignore[misc]
-    def __call__(self, text: str, positions: bool = False, chars: bool = False, **settings: Any) -> Iterator[Any]:
+    def __call__(
+        self, text: str, positions: bool = False, chars: bool = False, **settings: Any
+    ) -> Iterator[Any]:
         # Whoosh refills one token object. Positions are offsets, so that nested words line up.
         token = analysis.Token(positions, chars, mode=settings.get("mode", ""))
         first = settings.get("start_char", 0)
-        for word, start, end in sorted(cws.tokenize_for_search(text), key=lambda t: (t.start, -t.end)):
+        for word, start, end in sorted(
+            cws.tokenize_for_search(text), key=lambda t: (t.start, -t.end)
+        ):
             if is_term(word):
                 token.text = token.original = word
                 token.pos = settings.get("start_pos", 0) + start
@@ -31,8 +35,10 @@ class SearchTokenizer(analysis.Tokenizer):  # type: ignore[misc]
 
 
 def make_analyzer(
-    stoplist: Collection[str] | None = _STOP_WORDS, minsize: int = 1,
-    stemfn: Callable[[str], str] = stem, cachesize: int = 50000,
+    stoplist: Collection[str] | None = _STOP_WORDS,
+    minsize: int = 1,
+    stemfn: Callable[[str], str] = stem,
+    cachesize: int = 50000,
 ) -> Any:
     return (
         SearchTokenizer()

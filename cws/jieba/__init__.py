@@ -23,7 +23,9 @@ def strdecode(sentence: str | bytes) -> str:
 class Tokenizer:
     """`HMM` and `use_paddle` have no effect: the model always finds new words."""
 
-    def __init__(self, dictionary: UserDict | None = None, segmenter: Segmenter | None = None) -> None:
+    def __init__(
+        self, dictionary: UserDict | None = None, segmenter: Segmenter | None = None
+    ) -> None:
         self.segmenter = segmenter or Segmenter()
         self.initialize(dictionary)
 
@@ -32,7 +34,11 @@ class Tokenizer:
             self.load_userdict(dictionary)
 
     def lcut(
-        self, sentence: str | bytes, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
+        self,
+        sentence: str | bytes,
+        cut_all: bool = False,
+        HMM: bool = True,
+        use_paddle: bool = False,
     ) -> list[str]:
         text = sentence if type(sentence) is str else strdecode(sentence)
         if cut_all:
@@ -40,7 +46,11 @@ class Tokenizer:
         return self.segmenter.cut(text)
 
     def cut(
-        self, sentence: str | bytes, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
+        self,
+        sentence: str | bytes,
+        cut_all: bool = False,
+        HMM: bool = True,
+        use_paddle: bool = False,
     ) -> Iterator[str]:
         yield from self.lcut(sentence, cut_all)
 
@@ -67,7 +77,9 @@ class Tokenizer:
         """The model's lexicon cannot be replaced, so the file's words are added as user words."""
         self.load_userdict(dictionary_path)
 
-    def add_word(self, word: str | bytes, freq: int | str | None = None, tag: str | None = None) -> None:
+    def add_word(
+        self, word: str | bytes, freq: int | str | None = None, tag: str | None = None
+    ) -> None:
         """A frequency matters only when it is 0, which deletes the word."""
         word = strdecode(word)
         if freq is not None and int(freq) == 0:
@@ -76,7 +88,7 @@ class Tokenizer:
             self.segmenter.add_word(word.strip("\r\n"), tag)
 
     def del_word(self, word: str | bytes) -> None:
-        """As in jieba, the string no longer comes out as one word, even if the model would have it."""
+        """As in jieba, the string stops being one word, even where the model would have it."""
         word = strdecode(word)
         self.segmenter.del_word(word)
         if len(word) > 1 and self.segmenter.cut(word) == [word] and not word.isascii():
@@ -86,7 +98,7 @@ class Tokenizer:
             self.segmenter.split_word(*next((h for h in halves if all(map(knows, h))), word))
 
     def suggest_freq(self, segment: str | Sequence[str], tune: bool = False) -> int:
-        """With `tune`, keep a string whole or split it as a tuple shows. Returns 1 or 0 for these."""
+        """With `tune`, keep a string whole (returning 1) or split it as a tuple shows (0)."""
         parts = [segment] if isinstance(segment, str) else list(segment)
         if tune and len(parts) == 1:
             self.add_word(parts[0])

@@ -32,23 +32,37 @@ class TFIDF(_Extractor):
         self._keywords.set_idf(idf_path)
 
     def extract_tags(
-        self, sentence: str | bytes, topK: int | None = 20, withWeight: bool = False,
-        allowPOS: Collection[str] = (), withFlag: bool = False,
+        self,
+        sentence: str | bytes,
+        topK: int | None = 20,
+        withWeight: bool = False,
+        allowPOS: Collection[str] = (),
+        withFlag: bool = False,
     ) -> list[Any]:
-        pairs = [pair for pair in posseg.lcut(sentence) if pair.flag in allowPOS] if allowPOS else []
+        pairs = (
+            [pair for pair in posseg.lcut(sentence) if pair.flag in allowPOS] if allowPOS else []
+        )
         words = [pair.word for pair in pairs] if allowPOS else jieba.lcut(sentence)
-        return _shape(self._keywords.rank_by_tfidf(words, topK or None), pairs, withWeight, withFlag)
+        return _shape(
+            self._keywords.rank_by_tfidf(words, topK or None), pairs, withWeight, withFlag
+        )
 
 
 class TextRank(_Extractor):
     def textrank(
-        self, sentence: str | bytes, topK: int | None = 20, withWeight: bool = False,
-        allowPOS: Collection[str] = ("ns", "n", "vn", "v"), withFlag: bool = False,
+        self,
+        sentence: str | bytes,
+        topK: int | None = 20,
+        withWeight: bool = False,
+        allowPOS: Collection[str] = ("ns", "n", "vn", "v"),
+        withFlag: bool = False,
     ) -> list[Any]:
         pairs = posseg.lcut(sentence)
         words = [word if flag in allowPOS else "" for word, flag in pairs]
         allowed = [pair for pair in pairs if pair.flag in allowPOS]
-        return _shape(self._keywords.rank_by_textrank(words, topK or None), allowed, withWeight, withFlag)
+        return _shape(
+            self._keywords.rank_by_textrank(words, topK or None), allowed, withWeight, withFlag
+        )
 
     extract_tags = textrank
 

@@ -10,7 +10,16 @@ from typing import Any, NamedTuple
 from cws import jieba
 
 # TTS front ends look for jieba's finer tags of the particles.
-_PARTICLES = {"的": "uj", "了": "ul", "地": "uv", "得": "ud", "着": "uz", "著": "uz", "过": "ug", "過": "ug"}
+_PARTICLES = {
+    "的": "uj",
+    "了": "ul",
+    "地": "uv",
+    "得": "ud",
+    "着": "uz",
+    "著": "uz",
+    "过": "ug",
+    "過": "ug",
+}
 
 
 class pair(NamedTuple):
@@ -50,7 +59,9 @@ class POSTokenizer:
     def lcut(self, sentence: str | bytes, HMM: bool = True, use_paddle: bool = False) -> list[pair]:
         return list(starmap(_respell, self.tokenizer.segmenter.pos_cut(jieba.strdecode(sentence))))
 
-    def cut(self, sentence: str | bytes, HMM: bool = True, use_paddle: bool = False) -> Iterator[pair]:
+    def cut(
+        self, sentence: str | bytes, HMM: bool = True, use_paddle: bool = False
+    ) -> Iterator[pair]:
         yield from self.lcut(sentence)
 
 

@@ -59,7 +59,12 @@ class Plan:
         return sum(self.widths[buffer] for buffer in buffers)
 
     def _add(
-        self, name: str, inputs: list[int], width: int, taps: int = 1, dilation: int = 1,
+        self,
+        name: str,
+        inputs: list[int],
+        width: int,
+        taps: int = 1,
+        dilation: int = 1,
         identity: bool = False,
     ) -> int:
         shifts = [(tap - (taps - 1) // 2) * dilation for tap in range(taps)]
@@ -71,7 +76,9 @@ class Plan:
     def _add_cnn(self, architecture: Mapping[str, Any]) -> None:
         layers = architecture["layers"]
         if not 1 <= len(layers) <= _MAX_LAYERS or not any(layer.get("take") for layer in layers):
-            raise ValueError(f"a block needs 1 to {_MAX_LAYERS} layers, one of them with take: true")
+            raise ValueError(
+                f"a block needs 1 to {_MAX_LAYERS} layers, one of them with take: true"
+            )
         sizes = [
             (
                 _whole_number(layer, "filters", _MAX_WIDTH),

@@ -18,13 +18,17 @@ _FOLDED_CODE_POINTS = 0x20000
 
 
 class Alphabet:
-    def __init__(self, counts: Counter[str], others: Iterable[str], stored: Sequence[str] = ()) -> None:
+    def __init__(
+        self, counts: Counter[str], others: Iterable[str], stored: Sequence[str] = ()
+    ) -> None:
         """Number the training characters by frequency, after a stored model's and before others."""
         self.counts: Counter[str] = Counter()
         for character, count in counts.items():
             self.counts[fold(character)] += count
         seen = {*counts, *others}
-        new = {fold(character) for character in seen if not character.isspace()}.difference(stored[2:])
+        new = {fold(character) for character in seen if not character.isspace()}.difference(
+            stored[2:]
+        )
         # UNKNOWN and BLANK come first.
         self.symbols = list(stored or "\0 ") + sorted(new, key=lambda s: (-self.counts[s], s))
         if len(self.symbols) > SYMBOL_MASK:

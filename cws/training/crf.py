@@ -31,7 +31,9 @@ class CRF(keras.layers.Layer):  # type: ignore[misc]
     def __init__(self, legal: Array) -> None:
         super().__init__(name="crf")
         self._penalty = np.where(legal, 0, ILLEGAL).astype(np.float32)
-        self.transitions = self.add_weight(name="transitions", shape=legal.shape, initializer="zeros")
+        self.transitions = self.add_weight(
+            name="transitions", shape=legal.shape, initializer="zeros"
+        )
         self.built = True
 
     def call(self, scores: Any, tags: Any, weights: Any) -> Any:
@@ -48,7 +50,7 @@ class CRF(keras.layers.Layer):  # type: ignore[misc]
         return path - self._log_partition(scores, transitions, links) + ignored
 
     def _log_partition(self, scores: Any, transitions: Any, links: Any) -> Any:
-        """Multiply the positions' matrices pairwise: log2(n) parallel rounds, not n serial steps."""
+        """Multiply the positions' matrices pairwise: log2(n) rounds, not n serial steps."""
         peaks = ops.stop_gradient(ops.max(scores, -1, keepdims=True))
         emitted = ops.transpose(ops.exp(scores - peaks))
         links = ops.transpose(links)
@@ -62,6 +64,8 @@ class CRF(keras.layers.Layer):  # type: ignore[misc]
             peaks = ops.stop_gradient(ops.max(product, (0, 1)))
             total = total + ops.sum(ops.log(peaks), 0)
             product = product / peaks + _FLOOR
-            matrices = ops.concatenate([product, matrices[:, :, even:]], 2) if length % 2 else product
+            matrices = (
+                ops.concatenate([product, matrices[:, :, even:]], 2) if length % 2 else product
+            )
         # The first position has no link, so every row of the product is the same.
         return total + ops.log(ops.sum(matrices[0, :, 0], 0))

@@ -25,7 +25,11 @@ class Data(NamedTuple):
 
 
 def _read_split(options: Namespace) -> tuple[str, datasets.Split]:
-    dev = datasets.read_set("dev", options.dev_dir, options.encoding) if options.dev_dir is not None else []
+    dev = (
+        datasets.read_set("dev", options.dev_dir, options.encoding)
+        if options.dev_dir is not None
+        else []
+    )
     if dev and options.evaluate_only:
         return "", datasets.Split([], dev)
     if options.train_dir is None and options.dataset == "pd98":
@@ -45,7 +49,9 @@ def read_data(options: Namespace) -> Data:
 
     name, (train, dev) = _read_split(options)
     silver = optional("model-labelled", options.silver_dir)
-    maps = optional("vocabulary", None if options.maps_dir == options.train_dir else options.maps_dir)
+    maps = optional(
+        "vocabulary", None if options.maps_dir == options.train_dir else options.maps_dir
+    )
     if maps:
         used = {sentence.text for sentence in train + dev}
         maps = [sentence for sentence in maps if sentence.text not in used]
@@ -54,7 +60,9 @@ def read_data(options: Namespace) -> Data:
             raise InputError(f"{role} set: --task {options.task} needs word/tag text or CoNLL-U")
     if options.join_names:
         train, dev, maps = (list(map(join_names, part)) for part in (train, dev, maps))
-    vectors = read_character_vectors(options.embeddings, options.encoding) if options.embeddings else {}
+    vectors = (
+        read_character_vectors(options.embeddings, options.encoding) if options.embeddings else {}
+    )
     return Data(name, train, dev, silver, maps, vectors)
 
 

@@ -26,7 +26,7 @@ class Embedding(keras.layers.Layer):  # type: ignore[misc]
         self._alphabet, self._of_words = vocabulary.alphabet, vocabulary.of_words
         self._keep_character = options.word_dropout if options.characters else 0
         self._keep_ngram = options.bigram_dropout
-        self._seeds = keras.random.SeedGenerator(options.seed)
+        self.seeds = keras.random.SeedGenerator()
         symbols = self._alphabet.symbols
 
         def table(name: str, *shape: int, initializer: Any = "zeros") -> Any:
@@ -37,7 +37,9 @@ class Embedding(keras.layers.Layer):  # type: ignore[misc]
         self.characters = table("characters", len(symbols), width)
         if options.characters:
             seen = np.array([self._alphabet.counts[symbol] > 0 for symbol in symbols])
-            spread = np.random.default_rng(options.seed).normal(0, _INITIAL_SPREAD, self.characters.shape)
+            spread = np.random.default_rng(options.seed).normal(
+                0, _INITIAL_SPREAD, self.characters.shape
+            )
             self.characters.assign(spread * seen[:, None])
         self._radical_of = self._alphabet.radicals() if options.shape_dim else None
         if self._radical_of is not None:
@@ -47,9 +49,11 @@ class Embedding(keras.layers.Layer):  # type: ignore[misc]
             )
         self.ngrams = table("ngrams", vocabulary.ngram_count, width)
         self.marks = table("marks", vocabulary.mark_count, width)
-        self._is_mark = np.arange(vocabulary.mark_count, dtype=np.float32)[:, None] >= MARKS_PER_CLASS
+        self._is_mark = (
+            np.arange(vocabulary.mark_count, dtype=np.float32)[:, None] >= MARKS_PER_CLASS
+        )
         if not self._of_words:
-            self._factors_of = mark_factors()
+            self._factors_of = mark_factors()[: vocabulary.mark_count]
             self.mark_factors = table("mark_factors", int(self._factors_of.max()) + 1, width)
         self.built = True
 
@@ -70,13 +74,17 @@ class Embedding(keras.layers.Layer):  # type: ignore[misc]
         """Row 0 and the dropped rows are zero."""
         kept = rows > 0 if keep else rows < 0
         if training and 0 < keep < 1:
-            kept = ops.logical_and(kept, keras.random.uniform(ops.shape(rows), seed=self._seeds) < keep)
+            kept = ops.logical_and(
+                kept, keras.random.uniform(ops.shape(rows), seed=self.seeds) < keep
+            )
         return ops.take(table, rows, axis=0) * ops.cast(kept, "float32")[..., None]
 
     def call(self, batch: dict[str, Any], training: bool = False) -> Any:
         symbols, extras, marks = batch["symbols"], batch["extras"], self._mark_table()
         rows, length = ops.shape(symbols)
-        extra_marks = ops.segment_sum(ops.take(marks, extras[:, 1], axis=0), extras[:, 0], rows * length)
+        extra_marks = ops.segment_sum(
+            ops.take(marks, extras[:, 1], axis=0), extras[:, 0], rows * length
+        )
         return (
             self._shared_part(symbols)
             + self._lookup(self.characters, symbols, self._keep_character, training)
@@ -87,7 +95,9 @@ class Embedding(keras.layers.Layer):  # type: ignore[misc]
 
     def export(self) -> dict[str, Array]:
         symbols = np.arange(len(self._alphabet.symbols))
-        characters = self._shared_part(symbols) + self._lookup(self.characters, symbols, self._keep_character, False)
+        characters = self._shared_part(symbols) + self._lookup(
+            self.characters, symbols, self._keep_character, False
+        )
         characters = np.array(ops.convert_to_numpy(characters))
         characters[BLANK] = 0
         # The n-grams are most of the file and of the cache's work, so they take a byte each.
@@ -114,7 +124,7 @@ class Embedding(keras.layers.Layer):  # type: ignore[misc]
         if self._of_words:  # two of its sections have a row for each symbol
             ends = MARKS_PER_CLASS + old_size * np.repeat([1, 2], size - old_size)
             marks = np.insert(marks, ends, 0, axis=0)
-        self.marks.assign(marks)
+        self.marks.assign(np.pad(marks, [(0, self.marks.shape[0] - len(marks)), (0, 0)]))
 
     def load_vectors(self, vectors: dict[str, list[float]]) -> str:
         """Start the characters from pretrained vectors, and describe the coverage."""
@@ -132,6 +142,9 @@ class Embedding(keras.layers.Layer):  # type: ignore[misc]
             table[covered, : found.shape[1]] = found * _INITIAL_SPREAD / (found.std() or 1)
             self.characters.assign(table)
         hits = set(covered).intersection(trained)
-        share = sum(counts[symbols[row]] for row in hits) / sum(counts[symbols[row]] for row in trained)
+        share = sum(counts[symbols[row]] for row in hits) / sum(
+            counts[symbols[row]] for row in trained
+        )
         fitted = "" if size == width else f"; their {size} dimensions were fitted to {width}"
-        return f"embeddings cover {len(hits)} of {len(trained)} characters, {share:.1%} of the text{fitted}"
+        coverage = f"{len(hits)} of {len(trained)} characters, {share:.1%} of the text"
+        return f"embeddings cover {coverage}{fitted}"

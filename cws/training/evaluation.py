@@ -22,5 +22,7 @@ def evaluate(model: Model, sentences: Sequence[Sentence]) -> Score:
         if model.task == "ner":
             score.add(entity_spans(sentence), list(tagger.spans(sentence.words)))
         else:
-            score.add(list(enumerate(sentence.tags or ())), list(enumerate(tagger.tag(sentence.words))))
+            score.add(
+                list(enumerate(sentence.tags or ())), list(enumerate(tagger.tag(sentence.words)))
+            )
     return score

@@ -45,7 +45,7 @@ def featurise(
         tagged = (entity_tags(s) if task == "ner" else s.tags or [] for s in sentences)
         numbers = np.array([number_of[tag] for tag in chain.from_iterable(tagged)])
     symbols, ngrams, marks, extras = kernel.extract_features(lexicon, units)
-    arrays = {
+    arrays: dict[str, Array] = {
         "symbols": np.frombuffer(symbols, np.uint16),
         "ngrams": np.frombuffer(ngrams, np.int32),
         "marks": np.frombuffer(marks, np.int32).reshape(-1, 2),
@@ -58,14 +58,21 @@ def featurise(
 
 class Examples:
     def __init__(
-        self, vocabulary: Vocabulary, task: str, tags: list[str], gap: int, gold_repeats: int,
+        self,
+        vocabulary: Vocabulary,
+        task: str,
+        tags: list[str],
+        gap: int,
+        gold_repeats: int,
         batch_size: int,
     ) -> None:
         chunks, repeats = [], []
         size = _OVERLAP
         for sentences, is_gold, lexicon in vocabulary.jackknifed_parts():
             for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
-                chunk = featurise(sentences[start : start + _SENTENCES_AT_ONCE], lexicon, task, tags, gap)
+                chunk = featurise(
+                    sentences[start : start + _SENTENCES_AT_ONCE], lexicon, task, tags, gap
+                )
                 chunk["extras"][:, 0] += size
                 size += len(chunk["tags"])
                 chunks.append(chunk)
@@ -77,9 +84,14 @@ class Examples:
             padding = [(_OVERLAP, WINDOW)] + [(0, 0)] * (array.ndim - 1)
             self._arrays[name] = np.pad(array, padding, constant_values=BLANK * (name == "symbols"))
         self._starts = np.arange(0, size - _OVERLAP, _STRIDE)
-        self._extra_ranges = np.searchsorted(self._extras[:, 0], [self._starts, self._starts + WINDOW]).T
+        self._extra_ranges = np.searchsorted(
+            self._extras[:, 0], [self._starts, self._starts + WINDOW]
+        ).T
         ends, counts = np.array(repeats).T
-        self._windows = np.repeat(np.arange(len(self._starts)), counts[np.searchsorted(ends, self._starts)])
+        self._windows = np.repeat(
+            np.arange(len(self._starts)), counts[np.searchsorted(ends, self._starts)]
+        )
+        self._extra_capacity = 0
         self.batch_size = min(batch_size, len(self._windows))
         self.steps_per_epoch = -(-len(self._windows) // self.batch_size)
         self.positions_per_epoch = len(self._windows) * _STRIDE
@@ -89,13 +101,16 @@ class Examples:
         # Every batch has one shape, so the step compiles once; the last borrows from the first.
         order = np.resize(order, (self.steps_per_epoch, self.batch_size))
         most_extras = np.diff(self._extra_ranges)[order].sum(1).max()
-        capacity = 1 << int(most_extras).bit_length()
+        if most_extras >= self._extra_capacity:
+            self._extra_capacity = int(1.2 * most_extras) + 1
         scored = np.zeros((self.batch_size, WINDOW), np.float32)
         scored[:, _OVERLAP:-_OVERLAP] = 1
         for windows in order:
             positions = self._starts[windows, None] + np.arange(WINDOW)
-            batch = {name: array[positions].astype(np.int32) for name, array in self._arrays.items()}
-            extras = np.zeros((capacity, 2), np.int32)  # mark 0 adds nothing
+            batch = {
+                name: array[positions].astype(np.int32) for name, array in self._arrays.items()
+            }
+            extras = np.zeros((self._extra_capacity, 2), np.int32)  # mark 0 adds nothing
             count = 0
             for row, window in enumerate(windows):
                 first, last = self._extra_ranges[window]

@@ -35,11 +35,16 @@ _LONGEST_AVERAGE = 500
 
 def arrays_of(model: Model) -> dict[str, Array]:
     contents = model.contents
-    return {name: np.asarray(flat).reshape(contents.shapes[name]) for name, flat in contents.tensors.items()}
+    return {
+        name: np.asarray(flat).reshape(contents.shapes[name])
+        for name, flat in contents.tensors.items()
+    }
 
 
 class Trainer:
-    def __init__(self, options: Namespace, data: Data, metadata: dict[str, Any], start: Model | None) -> None:
+    def __init__(
+        self, options: Namespace, data: Data, metadata: dict[str, Any], start: Model | None
+    ) -> None:
         self.options, self.data, self.metadata = options, data, metadata
         self.folder = Path(options.model_dir)
         self.progress = {"epoch": 0, "best_epoch": 0, "best_f1": -1.0}
@@ -75,8 +80,10 @@ class Trainer:
         self.network.compile(self.optimizer, jit_compile=True)
 
     def _state(self) -> dict[str, Any]:
-        """The raw weights, and the optimizer's moments and averages, by their names in a checkpoint."""
-        state = {f"raw/{weight.path.removeprefix('network/')}": weight for weight in self.network.weights}
+        """The raw weights and the optimizer's moments and averages, as a checkpoint names them."""
+        state = {
+            f"raw/{weight.path.removeprefix('network/')}": weight for weight in self.network.weights
+        }
         slots = [v for v in self.optimizer.variables if v is not self.optimizer.iterations]
         return state | {f"optimizer/{variable.name}": variable for variable in slots}
 
@@ -89,20 +96,25 @@ class Trainer:
 
     def resume(self, checkpoint: Model) -> None:
         stored = arrays_of(checkpoint)
-        if not all(np.array_equal(stored[name], array) for name, array in self.vocabulary.tensors.items()):
+        if not all(
+            np.array_equal(stored[k], self.vocabulary.tensors[k]) for k in ("symbols", "trie")
+        ):
             raise InputError(
                 f"{checkpoint.name}: the data has changed since this checkpoint; "
                 "fine-tune it with --load_dir instead"
             )
         for name, variable in self._state().items():
             if name not in stored or stored[name].shape != tuple(variable.shape):
-                raise InputError(f"{checkpoint.name}: these flags need {name}, which it does not hold")
+                raise InputError(
+                    f"{checkpoint.name}: these flags need {name}, which it does not hold"
+                )
             variable.assign(stored[name])
         self.progress = checkpoint.metadata["progress"]
         self.optimizer.iterations.assign(self.progress["epoch"] * self.examples.steps_per_epoch)
 
     def _train_epoch(self, epoch: int) -> float:
         """Return the mean loss."""
+        self.network.reseed(epoch)
         batches = self.examples.batches(self.options.seed, epoch)
         steps = self.examples.steps_per_epoch
         bar = tqdm(batches, f"epoch {epoch}/{self.epochs}", steps, leave=False, mininterval=1)
@@ -129,15 +141,22 @@ class Trainer:
             metadata = self.metadata | {"dev_f1": round(f1, 3)}
             self.progress["epoch"] = epoch
             # The model is written first: a kill between the two only repeats this epoch.
+            if f1 >= self.progress["best_f1"]:
+                self._save(MODEL_FILE, metadata, tensors)
             if f1 > self.progress["best_f1"]:
                 self.progress |= {"best_epoch": epoch, "best_f1": f1}
-                self._save(MODEL_FILE, metadata, tensors)
             state = {name: np.asarray(ops.convert_to_numpy(v)) for name, v in self._state().items()}
-            metadata |= {"progress": self.progress, "options": vars(self.options)}
+            metadata |= {
+                "progress": self.progress,
+                "options": vars(self.options) | {"model_dir": None},
+            }
             self._save(CHECKPOINT_FILE, metadata, tensors | state)
             for name, value in (("train/loss", loss), ("dev/f1", f1)):
                 log.add_scalar(name, value, epoch)
             log.flush()
-            print(f"epoch {epoch}: loss {loss:.4f}, dev F1 {f1:.2f}, {speed:,.0f} positions/s", flush=True)
+            print(
+                f"epoch {epoch}: loss {loss:.4f}, dev F1 {f1:.2f}, {speed:,.0f} positions/s",
+                flush=True,
+            )
         log.close()
         print(f"best dev F1 {self.progress['best_f1']:.2f}, saved in {self.folder / MODEL_FILE}")

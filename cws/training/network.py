@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -28,14 +28,16 @@ def _shifted(values: Any, shift: int) -> Any:
 
 
 class Network(keras.Model):  # type: ignore[misc]
-    def __init__(self, plan: Plan, vocabulary: Vocabulary, tags: list[str], options: Namespace) -> None:
+    def __init__(
+        self, plan: Plan, vocabulary: Vocabulary, tags: list[str], options: Namespace
+    ) -> None:
         super().__init__(name="network")
         # Keras would wrap the lists inside these if they were attributes.
-        self._settings = lambda: (plan, options)
+        self._settings: Callable[[], tuple[Plan, Namespace]] = lambda: (plan, options)
         self.embedding = Embedding(vocabulary, plan.widths[EMBEDDINGS], options)
         self.crf = CRF(np.array([[may_follow(a, b, options.task) for b in tags] for a in tags]))
         self.affine = {step.name: self._build_layer(plan, step) for step in plan.steps}
-        self._seeds = keras.random.SeedGenerator(options.seed + 1)
+        self._seeds = keras.random.SeedGenerator()
         self.built = True
 
     @staticmethod
@@ -56,18 +58,29 @@ class Network(keras.Model):  # type: ignore[misc]
             layer.kernel.assign(np.eye(inputs, outputs, -centre) + noise)
         return layer
 
+    def reseed(self, epoch: int) -> None:
+        """Make dropout depend on the epoch alone, so that a resumed run repeats an unbroken one."""
+        for number, seeds in enumerate((self._seeds, self.embedding.seeds)):
+            seeds.state.assign([self._settings()[1].seed, (2 * epoch + number) * 1_000_003 % 2**30])
+
     def _drop(self, values: Any, keep: float, training: bool) -> Any:
-        return keras.random.dropout(values, 1 - keep, seed=self._seeds) if training and keep < 1 else values
+        return (
+            keras.random.dropout(values, 1 - keep, seed=self._seeds)
+            if training and keep < 1
+            else values
+        )
 
     def _apply(self, step: Step, buffers: dict[int, Any]) -> Any:
         layer = self.affine[step.name]
         if step.direction:
             states = layer(buffers[EMBEDDINGS])
             return states if step.direction > 0 else ops.flip(states, 1)
-        return layer(ops.concatenate([_shifted(buffers[b], shift) for b, shift in step.sources], -1))
+        return layer(
+            ops.concatenate([_shifted(buffers[b], shift) for b, shift in step.sources], -1)
+        )
 
     def scores(self, batch: dict[str, Any], training: bool) -> tuple[list[Any], Any]:
-        """The scores after each iteration that takes a loss, and the early exit's if there is one."""
+        """The scores after each iteration that takes a loss, and the early exit's, if any."""
         plan, options = self._settings()
         is_text = ops.cast(batch["symbols"] != BLANK, "float32")[..., None]
         embedded = self.embedding(batch, training=training) * is_text
@@ -78,7 +91,9 @@ class Network(keras.Model):  # type: ignore[misc]
             for output in block_ends.get(step.target, ()):
                 buffers[output] = self._drop(buffers[output], options.middle_dropout, training)
         iterations = plan.block_outputs if options.loss == "block" else plan.block_outputs[-1:]
-        return [self._head([buffers[b] for b in outputs], training) for outputs in iterations], buffers.get(SCORES)
+        return [
+            self._head([buffers[b] for b in outputs], training) for outputs in iterations
+        ], buffers.get(SCORES)
 
     def _head(self, inputs: Sequence[Any], training: bool) -> Any:
         plan, options = self._settings()
@@ -104,15 +119,22 @@ class Network(keras.Model):  # type: ignore[misc]
         iterations, early = self.scores(batch, training)
         if not training:
             return iterations[-1]
-        tags, weights = batch["tags"], batch["scored"] * ops.cast(batch["symbols"] != BLANK, "float32")
+        tags, weights = (
+            batch["tags"],
+            batch["scored"] * ops.cast(batch["symbols"] != BLANK, "float32"),
+        )
         loss = sum(self._tag_loss(scores, tags, weights, options.viterbi) for scores in iterations)
         if early is not None:  # its margins must stand alone as odds, so it gets no CRF
             loss += self._tag_loss(early, tags, weights, False)
         if options.regularize_drop_penalty:
             change = iterations[-1] - self.scores(batch, False)[0][-1]
-            loss += options.regularize_drop_penalty * ops.sum(ops.square(change) * weights[..., None])
+            loss += options.regularize_drop_penalty * ops.sum(
+                ops.square(change) * weights[..., None]
+            )
         summed = options.loss == "sum" and not options.viterbi
-        loss /= ops.cast(ops.shape(tags)[0], "float32") if summed else ops.maximum(ops.sum(weights), 1)
+        loss /= (
+            ops.cast(ops.shape(tags)[0], "float32") if summed else ops.maximum(ops.sum(weights), 1)
+        )
         if options.l2:
             kernels = [w for layer in self.affine.values() for w in layer.trainable_weights[:-1]]
             loss += options.l2 / 2 * sum(ops.sum(ops.square(kernel)) for kernel in kernels)
@@ -121,7 +143,9 @@ class Network(keras.Model):  # type: ignore[misc]
         return iterations[-1]
 
     def export(self) -> dict[str, Array]:
-        tensors = self.embedding.export() | {"transitions": ops.convert_to_numpy(self.crf.transitions)}
+        tensors = self.embedding.export() | {
+            "transitions": ops.convert_to_numpy(self.crf.transitions)
+        }
         for name, layer in self.affine.items():
             # An LSTM's input and recurrent kernels stack into one.
             *kernels, tensors[f"{name}/bias"] = map(ops.convert_to_numpy, layer.trainable_weights)

@@ -14,7 +14,13 @@ _SMALL_BLOCK = "{conv1: {dilation: 2, width: 3, filters: %d, initialization: ide
 _LAYER_KEYS = ("dilation", "width", "filters", "initialization", "take")
 _EARLY_EXIT_MARGIN = 4.0
 _ARCHITECTURE_FLAGS = (
-    "model", "embed_dim", "lstm_dim", "layers", "block_repeats", "share_repeats", "projection",
+    "model",
+    "embed_dim",
+    "lstm_dim",
+    "layers",
+    "block_repeats",
+    "share_repeats",
+    "projection",
     "nonlinearity",
 )
 
@@ -56,7 +62,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name}", default=default, help=about, **settings)
 
     group = parser.add_argument_group("data")
-    flag("task", ("segment", "pos", "ner"), "segment", "what to learn; pos and ner need word/tag text")
+    flag(
+        "task",
+        ("segment", "pos", "ner"),
+        "segment",
+        "what to learn; pos and ner need word/tag text",
+    )
     flag("dataset", ("pd98", *SIGHAN_DATASETS), "pd98", "a known corpus")
     flag("data_dir", str, None, "the unpacked icwb2-data folder, or a copy of pd98 with brackets")
     flag("train_dir", str, None, "your own corpus: a file or a folder")
@@ -114,7 +125,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("average_params", bool, True, "evaluate and save a moving average of the weights")
     flag("loss", ("mean", "sum", "margin", "block"), "mean", "block adds a loss per iteration")
     flag("margin", _weight, 0.0, "the hinge of --loss margin")
-    flag("regularize_drop_penalty", _weight, 0.0, "weight of the change that dropout makes to scores")
+    flag(
+        "regularize_drop_penalty", _weight, 0.0, "weight of the change that dropout makes to scores"
+    )
     flag("word_dropout", _keep, 0.95, "probability to keep a character, not the unknown symbol")
     flag("bigram_dropout", _keep, 0.6, "probability to keep a bigram")
     flag("input_dropout", _keep, 1.0, "probability to keep an embedding's unit")
@@ -141,15 +154,21 @@ def _parse_layers(text: str) -> list[dict[str, Any]]:
 
 
 def architecture_of(options: argparse.Namespace, stored: dict[str, Any] | None) -> dict[str, Any]:
-    """The network to build: what the flags describe, or the stored one that they must not contradict."""
+    """What the flags describe, or the stored network, which they must not contradict."""
     width = options.embed_dim or (16 if options.task == "segment" else 32)
     architecture = {name: getattr(options, name) for name in _ARCHITECTURE_FLAGS}
-    architecture |= {"embed_dim": width, "layers": _parse_layers(options.layers or _SMALL_BLOCK % width)}
+    architecture |= {
+        "embed_dim": width,
+        "layers": _parse_layers(options.layers or _SMALL_BLOCK % width),
+    }
     can_exit = options.model == "cnn" and options.task == "segment"
     if stored:
         defaults = parse_flags([])
         for name in _ARCHITECTURE_FLAGS:
-            if getattr(options, name) != getattr(defaults, name) and architecture[name] != stored[name]:
+            if (
+                getattr(options, name) != getattr(defaults, name)
+                and architecture[name] != stored[name]
+            ):
                 raise InputError(f"--{name} differs from the stored model's, {stored[name]}")
         architecture = dict(stored)
         can_exit = stored["model"] == "cnn" and options.task == "segment"

@@ -35,7 +35,9 @@ def _describe(options: Namespace, data: Data, start: Model | None) -> dict[str, 
             *(start.metadata["training_data"] if start else []),
             {"name": data.name, "sentences": len(data.train), "model_labelled": len(data.silver)},
         ],
-        "licence": options.licence or (start and start.metadata["licence"]) or "as the training data",
+        "licence": options.licence
+        or (start and start.metadata["licence"])
+        or "as the training data",
     }
 
 
@@ -80,11 +82,16 @@ def train(options: Namespace, data: Data | None = None) -> Path | None:
         folders.refuse_used(Path(options.model_dir))
 
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault(
+        "TF_ENABLE_ONEDNN_OPTS", "0"
+    )  # XLA does the work; this only adds a notice
     with needs_extra("train"):
         from cws.training.loop import Trainer
 
         options.model_dir = str(folders.create_folder(options.model_dir))
-        print(f"training on {len(data.train) + len(data.silver):,} sentences, dev {len(data.dev):,}")
+        print(
+            f"training on {len(data.train) + len(data.silver):,} sentences, dev {len(data.dev):,}"
+        )
         trainer = Trainer(options, data, metadata, start)
     if checkpoint:
         trainer.resume(checkpoint)

@@ -13,7 +13,14 @@ from numpy.typing import NDArray
 from cws.errors import InputError
 from cws.runtime import kernel
 from cws.runtime.constants import (
-    BASE_SHIFT, CLASS_MASK, CLASS_SHIFT, LONGEST_WORD, ROOT_BASE, ROW_MASK, ROW_SHIFT, SYMBOL_MASK,
+    BASE_SHIFT,
+    CLASS_MASK,
+    CLASS_SHIFT,
+    LONGEST_WORD,
+    ROOT_BASE,
+    ROW_MASK,
+    ROW_SHIFT,
+    SYMBOL_MASK,
 )
 
 Array: TypeAlias = NDArray[Any]
@@ -42,7 +49,9 @@ def build_trie(keys: list[str], weights: Array, symbols: int) -> tuple[Array, Ar
     sizes = np.bincount(parent, minlength=nodes)
     families = np.flatnonzero(sizes)
     # Large families go first, while there is room for them.
-    order = np.lexsort((-family_weights[families], -np.log2(sizes[families]).astype(int), families > 0))
+    order = np.lexsort(
+        (-family_weights[families], -np.log2(sizes[families]).astype(int), families > 0)
+    )
     families = families[order]
     rank = np.zeros(nodes, np.int64)
     rank[families] = np.arange(len(families))
@@ -51,7 +60,9 @@ def build_trie(keys: list[str], weights: Array, symbols: int) -> tuple[Array, Ar
     try:
         placed = kernel.place_children(children, np.cumsum(sizes[families]).astype(np.int32))
     except OverflowError:
-        raise InputError("the corpus has more distinct words than a lexicon holds (2 million)") from None
+        raise InputError(
+            "the corpus has more distinct words than a lexicon holds (2 million)"
+        ) from None
     base[families] = np.frombuffer(placed, np.int32)
 
     place = base[parent] + label
@@ -81,4 +92,6 @@ def unpack_trie(units: Array) -> dict[str, tuple[int, int]]:
         backwards[:, depth] = labels[at]
         at = owner_of_base[at - labels[at]]
     keys = (key[::-1] for key in backwards.view(f"U{LONGEST_WORD}").ravel().tolist())
-    return dict(zip(keys, zip(classes[places].tolist(), rows[places].tolist(), strict=True), strict=True))
+    return dict(
+        zip(keys, zip(classes[places].tolist(), rows[places].tolist(), strict=True), strict=True)
+    )

@@ -61,7 +61,9 @@ class Vocabulary:
         self.ngram_count = len(stored["ngrams"]) if stored else 1
         if options.bigrams:
             room = min(self.ngram_count + options.max_bigrams, ROW_MASK + 1)
-            for key in self._frequent_words(totals) if self.of_words else self._frequent_bigrams(text):
+            for key in (
+                self._frequent_words(totals) if self.of_words else self._frequent_bigrams(text)
+            ):
                 word_class, row = entries.get(key, (0, 0))
                 if not row and self.ngram_count < room:
                     entries[key] = word_class, self.ngram_count
@@ -73,7 +75,11 @@ class Vocabulary:
         self._units, self._places = build_trie(keys, weights, len(self.alphabet.symbols))
         if self._counts_usage:
             self._usage = self._count_usage(keys, word_counts)
-        classes = word_classes.TAGGING_CLASSES if self.of_words else word_classes.SEGMENTATION_CLASSES
+        classes = (
+            word_classes.TAGGING_CLASSES if self.of_words else word_classes.SEGMENTATION_CLASSES
+        )
+        if not (self._counts_usage or self._classes.any()):
+            classes = 1
         self.mark_count: int = kernel.mark_rows(len(self.alphabet.symbols), classes, self.of_words)
         self.tensors = self._alphabet_tensors | {"trie": self._trie(None)}
 
@@ -85,7 +91,9 @@ class Vocabulary:
     ) -> dict[str, tuple[int, int]]:
         # Where variants fold together, the most frequent speaks for them.
         by_frequency = sorted(jieba.items(), key=lambda item: item[1])
-        listed = {self.alphabet.key(word): entry for word, entry in by_frequency if self._fits(word)}
+        listed = {
+            self.alphabet.key(word): entry for word, entry in by_frequency if self._fits(word)
+        }
         if self.of_words:
             return {key: (word_classes.tagging_class(tag), 0) for key, (_, tag) in listed.items()}
         in_cedict = {self.alphabet.key(word) for word in cedict if self._fits(word)}
@@ -110,7 +118,9 @@ class Vocabulary:
     def _frequent_bigrams(self, text: str) -> list[str]:
         symbols = np.frombuffer(self.alphabet.key(text).encode("utf-16-le"), np.uint16)
         pairs = symbols[:-1].astype(np.uint32) << 16 | symbols[1:]
-        pairs, counts = np.unique(pairs[np.minimum(symbols[:-1], symbols[1:]) > BLANK], return_counts=True)
+        pairs, counts = np.unique(
+            pairs[np.minimum(symbols[:-1], symbols[1:]) > BLANK], return_counts=True
+        )
         frequent = pairs[np.argsort(-counts, kind="stable")][: np.sum(counts >= _MIN_BIGRAM_COUNT)]
         return [chr(pair >> 16) + chr(pair & 0xFFFF) for pair in frequent.tolist()]
 
@@ -136,7 +146,9 @@ class Vocabulary:
 
     def _lexicon(self, trie: Array) -> Any:
         tensors = self._alphabet_tensors
-        return kernel.Lexicon(tensors["code_points"], tensors["symbol_ids"], len(tensors["symbols"]), trie)
+        return kernel.Lexicon(
+            tensors["code_points"], tensors["symbol_ids"], len(tensors["symbols"]), trie
+        )
 
     def jackknifed_parts(self) -> Iterator[tuple[Sequence[Sentence], bool, Any]]:
         """Each tenth of the data, whether it is gold, and a lexicon that never saw it.

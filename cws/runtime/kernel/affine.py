@@ -31,15 +31,24 @@ Layer = cython.struct(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
+def cubic(
+    x: cython.float, a: cython.float, b: cython.float, c: cython.float, d: cython.float
+) -> cython.float:
+    return a + x * (b + x * (c + x * d))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def fast_tanh(value: cython.float) -> cython.float:
-    """Lambert's continued fraction at half the angle, then doubled. Unlike libm's, it vectorises."""
-    one: cython.float = 1
+    """Lambert's continued fraction at half the angle, doubled. Unlike libm's, it vectorises."""
+    one: cython.float = 1  # a bare literal would make the arithmetic double
     limit: cython.float = 4.5
     x: cython.float = max(-limit, min(limit, value / (one + one)))
     square: cython.float = x * x
     half: cython.float = (
-        x * (135135 + square * (17325 + square * (378 + square)))
-        / (135135 + square * (62370 + square * (3150 + square * 28)))
+        x * cubic(square, 135135, 17325, 378, 1) / cubic(square, 135135, 62370, 3150, 28)
     )
     return (half + half) / (one + half * half)
 
@@ -74,8 +83,14 @@ def squash(activation: cython.int, values: p_float, count: Py_ssize_t) -> cython
 @cython.nogil
 @cython.exceptval(check=False)
 def multiply_tile(
-    layer: cython.pointer[Layer], weights: p_float, activations: p_float, rows: p_int,
-    output: p_float, stride: Py_ssize_t, output_rows: p_int, size: Py_ssize_t,
+    layer: cython.pointer[Layer],
+    weights: p_float,
+    activations: p_float,
+    rows: p_int,
+    output: p_float,
+    stride: Py_ssize_t,
+    output_rows: p_int,
+    size: Py_ssize_t,
 ) -> cython.void:
     """Compute LANES outputs for `size` rows. Callers pass a constant size, so the loops unroll."""
     sums = cython.declare(cython.float[TILE * LANES])
@@ -108,8 +123,13 @@ def multiply_tile(
 @cython.nogil
 @cython.exceptval(check=False)
 def affine(
-    layer: cython.pointer[Layer], activations: p_float, rows: p_int, count: Py_ssize_t,
-    output: p_float, stride: Py_ssize_t, output_rows: p_int,
+    layer: cython.pointer[Layer],
+    activations: p_float,
+    rows: p_int,
+    count: Py_ssize_t,
+    output: p_float,
+    stride: Py_ssize_t,
+    output_rows: p_int,
 ) -> cython.void:
     """Apply a layer at the listed rows, writing the result for rows[i] to output_rows[i]."""
     panel: Py_ssize_t
@@ -119,7 +139,9 @@ def affine(
         target = output + panel
         i = 0
         while i + TILE <= count:
-            multiply_tile(layer, weights, activations, rows + i, target, stride, output_rows + i, TILE)
+            multiply_tile(
+                layer, weights, activations, rows + i, target, stride, output_rows + i, TILE
+            )
             i += TILE
         if TILE > 4 and i + 4 <= count:
             multiply_tile(layer, weights, activations, rows + i, target, stride, output_rows + i, 4)

@@ -1,18 +1,32 @@
-"""One thread's scratch space for segmenting: texts go in, a byte of cuts per character comes out."""
+"""One thread's scratch space for segmenting: texts go in, and their cuts come out."""
 
 import cython
 from cython import Py_ssize_t, p_uchar, p_uint
 from cython.cimports.libc.string import memset
 
-from cws.runtime.constants import CUT, LANES, LINE_BREAK, MARKS_PER_CLASS, SURE
-from cws.runtime.kernel.characters import kind_of, read_codes
+from cws.runtime.constants import (
+    CUT,
+    LANES,
+    MARKS_PER_CLASS,
+    SCORE_SCALE,
+    SURE,
+    UNKNOWN,
+)
+from cws.runtime.kernel.characters import read_codes
+from cws.runtime.kernel.embedding import prefetch_rows
 from cws.runtime.kernel.memory import Arena
 from cws.runtime.kernel.network import Network
 from cws.runtime.kernel.overrides import apply_user_words
 from cws.runtime.kernel.rules import mark_line
 from cws.runtime.kernel.userwords import UserTable
 from cws.runtime.kernel.viterbi import (
-    TAG_B, TAG_E, TAG_M, TAG_S, advance_bmes, begin_bmes, finish_bmes,
+    TAG_B,
+    TAG_E,
+    TAG_M,
+    TAG_S,
+    advance_bmes,
+    begin_bmes,
+    finish_bmes,
 )
 from cws.runtime.kernel.window import Piece, Window
 
@@ -24,6 +38,8 @@ KEPT_CHARACTERS = 0x80000
 RELEASE_GIL_FROM = 256
 # The log odds from which the model is sure that a known word continues across a gap.
 SURE_MARGIN = 3
+# Symbols are numbered by frequency, and this many cover everyday Chinese.
+COMMON_SYMBOLS = 4500
 
 
 @cython.final
@@ -38,7 +54,7 @@ class Cutter:
     size: Py_ssize_t
     best: cython.longlong[4]
 
-    def __cinit__(self, network: Network) -> None:
+    def __init__(self, network: Network) -> None:
         self.window = Window(network)
 
     @cython.cfunc
@@ -95,8 +111,10 @@ class Cutter:
                     self.decode_window()
                     continue
                 self.window.features.put_characters(
-                    self.window.network.lexicon, piece.first,
-                    text + piece.first - piece.row_offset, piece.last - piece.first,
+                    self.window.network.lexicon,
+                    piece.first,
+                    text + piece.first - piece.row_offset,
+                    piece.last - piece.first,
                 )
                 start = piece.end
             line = end + 1
@@ -108,7 +126,11 @@ class Cutter:
     @cython.exceptval(check=False)
     def decode_window(self) -> cython.void:
         transitions, gap = self.window.network.transitions, self.window.network.gap
-        self.window.features.match_characters(self.window.network.lexicon, gap, self.window.used - gap)
+        end = self.window.used - gap
+        self.window.features.match_pairs(self.window.network.lexicon, gap, end)
+        prefetch_rows(self.window.network, self.window.features, gap, end)
+        self.window.sort_rows()
+        self.window.features.match_longer(self.window.network.lexicon)
         self.window.score()
         if self.table.count:
             self.mark_sure_gaps()
@@ -140,7 +162,11 @@ class Cutter:
         # A row's second mark is that of a word ending there; let longer words count as such.
         for index in range(self.window.features.extra_count):
             marks[2 * extras[2 * index] + 1] += MARKS_PER_CLASS * (extras[2 * index + 1] % 3 != 0)
-        gaps, all_scores = self.gaps, self.window.scores_at(0)
+        gaps, symbols, all_scores = (
+            self.gaps,
+            self.window.features.symbols,
+            self.window.scores_at(0),
+        )
         for index in range(self.window.piece_count):
             piece: Piece = self.window.pieces[index]
             for at in range(max(piece.start, piece.line_start + 1), piece.end):
@@ -149,4 +175,10 @@ class Cutter:
                 join = max(before[TAG_B], before[TAG_M]) + max(after[TAG_M], after[TAG_E])
                 cut = max(before[TAG_E], before[TAG_S]) + max(after[TAG_B], after[TAG_S])
                 known: cython.int = no_lexicon | (marks[2 * row + 1] >= MARKS_PER_CLASS)
-                gaps[at] |= SURE * (known & (join - cut > SURE_MARGIN))
+                gaps[at] |= SURE * (known & (join - cut > SURE_MARGIN * SCORE_SCALE))
+            # Near a rare character the model is guessing, whatever its scores say.
+            for row in range(piece.first, piece.last):
+                if symbols[row] == UNKNOWN or symbols[row] >= COMMON_SYMBOLS:
+                    position: Py_ssize_t = row - piece.row_offset
+                    for at in range(max(position - 2, piece.start), min(position + 4, piece.end)):
+                        gaps[at] &= 255 - SURE

@@ -1,8 +1,7 @@
 """The calls that `Segmenter` inherits, compiled so that a short text pays for no Python frame."""
 
 import cython
-from cython import Py_ssize_t, p_int, p_longlong, p_uchar
-from cython.cimports.cpython.list import PyList_SetItem
+from cython import Py_ssize_t, p_longlong, p_uchar
 
 from cws.runtime.constants import CUT, IN_GRAPHEME, LONGEST_WORD, USER_WORD
 from cws.runtime.kernel.characters import length_of
@@ -11,7 +10,12 @@ from cws.runtime.kernel.lexicon import word_class
 from cws.runtime.kernel.memory import Arena, copy_out
 from cws.runtime.kernel.network import Network
 from cws.runtime.kernel.results import (
-    Strings, count_words, make_token, next_cut, string_key, write_joined, write_utf8,
+    Strings,
+    make_token,
+    next_cut,
+    string_key,
+    write_joined,
+    write_utf8,
 )
 from cws.runtime.kernel.spans import is_alphanumeric
 from cws.runtime.kernel.userwords import UserWords
@@ -25,7 +29,7 @@ class Engine:
     network: Network
     user_words: UserWords
     strings: Strings
-    idle: Cutter  # taken by a call while it runs; other threads make their own
+    idle: Cutter | None  # taken by a call while it runs; other threads make their own
     spares: list
 
     def __init__(self, network: Network, user_words: UserWords) -> None:
@@ -36,7 +40,7 @@ class Engine:
     @cython.cfunc
     @cython.inline
     def borrow(self, characters: Py_ssize_t) -> Cutter:
-        cutter: Cutter = self.idle
+        cutter = self.idle
         self.idle = None
         if cutter is None:
             if self.network is None:
@@ -52,7 +56,7 @@ class Engine:
     @cython.exceptval(-1)
     def give_back(self, cutter: Cutter) -> cython.int:
         if cutter.capacity > KEPT_CHARACTERS:
-            cutter.arena, cutter.capacity = None, 0
+            cutter.arena, cutter.capacity = Arena(), 0
         if self.idle is None:
             self.idle = cutter
         else:
@@ -106,12 +110,13 @@ class Engine:
         self.give_back(cutter)
         return results
 
-    def _cut_rows(self, text: str, lengths: cython.const[cython.int][::1], separator: bytes) -> tuple:
+    def _cut_rows(self, text: str, row_lengths: object, separator: bytes | None) -> tuple:
         """Cut consecutive stretches of one string, making no object per word.
 
         Returns UTF-8, the int64 offsets of the rows, and those of the words. With a separator a
         row is its joined words and offsets count bytes; with None they count words.
         """
+        lengths = cython.declare(cython.const[cython.int][::1], row_lengths)
         rows: Py_ssize_t = len(lengths)
         total: Py_ssize_t = 0
         row: Py_ssize_t
@@ -179,8 +184,13 @@ class Engine:
     @cython.final
     @cython.cfunc
     def add_word_at(
-        self, cutter: Cutter, start: Py_ssize_t, end: Py_ssize_t, with_offsets: cython.bint, found: list
-    ) -> object:
+        self,
+        cutter: Cutter,
+        start: Py_ssize_t,
+        end: Py_ssize_t,
+        with_offsets: cython.bint,
+        found: list,
+    ) -> None:
         codes = cutter.text + start
         word = self.strings.word(codes, end - start, string_key(codes, end - start))
         found.append(make_token(token_type, word, start, end) if with_offsets else word)
@@ -188,9 +198,14 @@ class Engine:
     @cython.final
     @cython.cfunc
     def add_inner_words(
-        self, cutter: Cutter, first: Py_ssize_t, last: Py_ssize_t, longest: Py_ssize_t,
-        with_offsets: cython.bint, found: list,
-    ) -> object:
+        self,
+        cutter: Cutter,
+        first: Py_ssize_t,
+        last: Py_ssize_t,
+        longest: Py_ssize_t,
+        with_offsets: cython.bint,
+        found: list,
+    ) -> None:
         length: Py_ssize_t
         start: Py_ssize_t
         for length in range(2, min(longest, LONGEST_WORD) + 1):

@@ -1,7 +1,10 @@
 """Turn characters or words into rows of the embedding tables, for training and inference alike."""
 
+from typing import Any
+
 import cython
 from cython import Py_ssize_t, p_int, p_uint, p_ulonglong, p_ushort, ulonglong
+from cython.cimports.hints import prefetch
 
 from cws.runtime.constants import BASE_SHIFT, BLANK, LONGEST_WORD, MARKS_PER_CLASS, ROOT_BASE
 from cws.runtime.kernel.characters import length_of, read_codes
@@ -24,10 +27,11 @@ class Features:
     extras: p_int  # pairs of position and mark
     extra_count: Py_ssize_t
     walks: p_ulonglong  # trie walks under way: a base, then a start in the low half
-    reached: p_ulonglong  # the unit that each walk's last step reached
+    under_way: Py_ssize_t
+    reached: p_ulonglong  # the unit of the pair at each position
     found: p_ulonglong  # words that the last step completed: a class, then a start
 
-    def __cinit__(self, positions: Py_ssize_t) -> None:
+    def __init__(self, positions: Py_ssize_t) -> None:
         size: Py_ssize_t = positions + LONGEST_WORD + 1
         self.arena = Arena()
         self.symbols = cython.cast(p_ushort, self.arena.take(2 * size))
@@ -45,36 +49,50 @@ class Features:
     def put_characters(
         self, lexicon: Lexicon, position: Py_ssize_t, codes: p_uint, length: Py_ssize_t
     ) -> cython.void:
-        symbols, symbol_of = self.symbols + position, lexicon.symbol_of
+        symbols, symbol_of, units = self.symbols + position, lexicon.symbol_of, lexicon.units
         i: Py_ssize_t
+        base: ulonglong = 0
         for i in range(length):
-            symbols[i] = symbol_of[codes[i]]
+            symbol = symbols[i] = symbol_of[codes[i]]
+            prefetch(units + base + symbol)
+            base = units[ROOT_BASE + symbol] >> BASE_SHIFT
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def match_characters(self, lexicon: Lexicon, first: Py_ssize_t, end: Py_ssize_t) -> cython.void:
-        """Find bigrams and lexicon words. All walks advance together, a character at a time."""
+    def match_pairs(self, lexicon: Lexicon, first: Py_ssize_t, end: Py_ssize_t) -> cython.void:
+        """Find bigrams and two-character words, and start the walks towards longer words."""
         units, symbols, ngrams, marks = lexicon.units, self.symbols, self.ngrams, self.marks
-        walks, reached, found, extras = self.walks, self.reached, self.found, self.extras
-        i: Py_ssize_t
-        place: Py_ssize_t
-        start: Py_ssize_t
-        length: Py_ssize_t
+        walks, reached = self.walks, self.reached
         under_way: Py_ssize_t = 0
-        symbols[end] = BLANK
+        i: Py_ssize_t
+        symbols[end] = symbols[end + 1] = BLANK
         marks[2 * first + 1] = 0
-        # Loads get loops of their own. Behind a store whose address they decide, they would wait
+        # Loads get a loop of their own. Behind a store whose address they decide, they would wait
         # for memory one at a time.
         for i in range(first, end):
             reached[i] = child(units, units[ROOT_BASE + symbols[i]] >> BASE_SHIFT, symbols[i + 1])
         for i in range(first, end):
             unit = reached[i]
+            prefetch(units + (unit >> BASE_SHIFT) + symbols[i + 2])
             ngrams[i] = ngram_row(unit)
             marks[2 * i] = word_class(unit) * MARKS_PER_CLASS
             marks[2 * i + 3] = word_class(unit) * MARKS_PER_CLASS + 2
             walks[under_way] = (unit >> BASE_SHIFT) << 32 | i
             under_way += (unit >> BASE_SHIFT) != 0
+        self.under_way = under_way
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def match_longer(self, lexicon: Lexicon) -> cython.void:
+        """Advance all the walks together, a character at a time, and mark the words they find."""
+        units, symbols, extras = lexicon.units, self.symbols, self.extras
+        walks, found, under_way = self.walks, self.found, self.under_way
+        i: Py_ssize_t
+        place: Py_ssize_t
+        start: Py_ssize_t
+        length: Py_ssize_t
         for length in range(3, LONGEST_WORD + 1):
             if not under_way:
                 break
@@ -82,9 +100,8 @@ class Features:
             completed: Py_ssize_t = 0
             for i in range(under_way):
                 start = cython.cast(cython.uint, walks[i])
-                reached[i] = child(units, walks[i] >> 32, symbols[start + length - 1])
-            for i in range(under_way):
-                start, unit = cython.cast(cython.uint, walks[i]), reached[i]
+                unit = child(units, walks[i] >> 32, symbols[start + length - 1])
+                prefetch(units + (unit >> BASE_SHIFT) + symbols[start + length])
                 walks[continuing] = (unit >> BASE_SHIFT) << 32 | start
                 continuing += (unit >> BASE_SHIFT) != 0
                 found[completed] = cython.cast(ulonglong, word_class(unit)) << 32 | start
@@ -101,7 +118,7 @@ class Features:
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def put_word(self, lexicon: Lexicon, position: Py_ssize_t, word: object) -> cython.void:
+    def put_word(self, lexicon: Lexicon, position: Py_ssize_t, word: Any) -> cython.void:
         """Describe a word by itself, its class and length, and its first, inner and last symbols.
 
         The marks table starts with rows for last symbols, then inner ones, then the classes.
@@ -132,7 +149,7 @@ def mark_rows(symbols: int, classes: int, of_words: bool) -> int:
     return MARKS_PER_CLASS + 2 * symbols + 6 * classes if of_words else classes * MARKS_PER_CLASS
 
 
-def extract_features(lexicon: Lexicon, units: object) -> tuple:
+def extract_features(lexicon: Lexicon, units: Any) -> tuple:
     """Symbols (uint16), n-grams, marks and extras (int32) of a string or a list of words."""
     count: Py_ssize_t = len(units)
     features: Features = Features(count)
@@ -141,7 +158,8 @@ def extract_features(lexicon: Lexicon, units: object) -> tuple:
         codes = cython.cast(p_uint, features.arena.take(4 * count))
         read_codes(units, 0, count, codes)
         features.put_characters(lexicon, 0, codes, count)
-        features.match_characters(lexicon, 0, count)
+        features.match_pairs(lexicon, 0, count)
+        features.match_longer(lexicon)
     else:
         for i in range(count):
             if length_of(units[i]):

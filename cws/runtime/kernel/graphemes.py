@@ -4,8 +4,20 @@ import cython
 from cython import Py_ssize_t, p_uchar, p_uint
 
 from cws.runtime.constants import (
-    CONSONANT, CONTROL, EXTEND, HANGUL_L, HANGUL_LV, HANGUL_LVT, HANGUL_T, HANGUL_V, IN_GRAPHEME,
-    JOINER, LINKER, NON_JOINER, PICTOGRAPH, PREPEND, REGIONAL, SPACING_MARK,
+    CONSONANT,
+    CONTROL,
+    EXTEND,
+    HANGUL_L,
+    HANGUL_LV,
+    HANGUL_T,
+    HANGUL_V,
+    IN_GRAPHEME,
+    JOINER,
+    LINKER,
+    PICTOGRAPH,
+    PREPEND,
+    REGIONAL,
+    SPACING_MARK,
 )
 from cws.runtime.kernel.characters import class_of
 
@@ -21,7 +33,9 @@ def grapheme_property(code: cython.uint) -> cython.int:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def continues_cluster(text: p_uint, gaps: p_uchar, start: Py_ssize_t, at: Py_ssize_t) -> cython.bint:
+def continues_cluster(
+    text: p_uint, gaps: p_uchar, start: Py_ssize_t, at: Py_ssize_t
+) -> cython.bint:
     """Whether text[at] belongs with the character before it. Earlier gaps are already marked."""
     before = grapheme_property(text[at - 1])
     after = grapheme_property(text[at])

@@ -1,7 +1,7 @@
 """Label a sequence of words, with the same features, network and windows as segmentation."""
 
 import cython
-from cython import Py_ssize_t, p_int, p_uchar
+from cython import Py_ssize_t, p_uchar
 
 from cws.runtime.constants import LINE_BREAK, SPACE, USER_TAG_SHIFT
 from cws.runtime.kernel.characters import kind_of, length_of, read_codes
@@ -18,7 +18,7 @@ class Labeller:
     network: Network
     spares: list
 
-    def __cinit__(self, network: Network) -> None:
+    def __init__(self, network: Network) -> None:
         self.network, self.spares = network, []
 
     @cython.ccall
@@ -51,9 +51,14 @@ class Labeller:
 
     @cython.cfunc
     def label_line(
-        self, window: Window, words: list, line: cython.pointer[Py_ssize_t], size: Py_ssize_t,
-        pointers: p_uchar, labels: p_uchar,
-    ) -> object:
+        self,
+        window: Window,
+        words: list,
+        line: cython.pointer[Py_ssize_t],
+        size: Py_ssize_t,
+        pointers: p_uchar,
+        labels: p_uchar,
+    ) -> None:
         tags, transitions = self.network.tags, self.network.transitions
         best = cython.declare(cython.int[256])
         i: Py_ssize_t
@@ -66,6 +71,7 @@ class Labeller:
             piece = window.add(0, start, size)
             for i in range(piece.first, piece.last):
                 window.features.put_word(self.network.lexicon, i, words[line[i - piece.row_offset]])
+            window.sort_rows()
             window.score()
             for i in range(start, piece.end):
                 scores = window.scores_at(i + piece.row_offset)

@@ -5,12 +5,23 @@ No two nodes share a base, so the check is exact. With 中 = 5 and 国 = 9, 中�
 `base(units[ROOT_BASE + 5]) + 9`. A leaf's base is 0.
 """
 
+from typing import Any
+
 import cython
 from cython import Py_ssize_t, p_int, p_uchar, p_uint, p_ulonglong, p_ushort, ulonglong
 
 from cws.runtime.constants import (
-    BASE_MASK, BASE_SHIFT, CLASS_MASK, CLASS_SHIFT, CODE_POINTS, LONGEST_WORD, ROOT_BASE, ROW_MASK,
-    ROW_SHIFT, SYMBOL_MASK, UNKNOWN,
+    BASE_MASK,
+    BASE_SHIFT,
+    CLASS_MASK,
+    CLASS_SHIFT,
+    CODE_POINTS,
+    LONGEST_WORD,
+    ROOT_BASE,
+    ROW_MASK,
+    ROW_SHIFT,
+    SYMBOL_MASK,
+    UNKNOWN,
 )
 from cws.runtime.kernel.characters import length_of, read_codes
 from cws.runtime.kernel.memory import Arena, address_of, copy_out
@@ -49,7 +60,7 @@ def ngram_row(unit: ulonglong) -> cython.int:
 @cython.cclass
 class Lexicon:
     arena: Arena
-    trie: object
+    trie: Any
     units: p_ulonglong
     size: Py_ssize_t
     symbol_of: p_ushort
@@ -57,13 +68,13 @@ class Lexicon:
     classes = cython.declare(Py_ssize_t, visibility="readonly")
     ngrams = cython.declare(Py_ssize_t, visibility="readonly")
 
-    def __cinit__(self, code_points: object, symbol_ids: object, symbols: int, trie: object) -> None:
+    def __init__(self, code_points: object, symbol_ids: object, symbols: int, trie: Any) -> None:
         """Check every index once, because the loops that follow them do not."""
         self.arena = Arena()
         self.symbols = symbols
         self.symbol_of = cython.cast(p_ushort, self.arena.take(2 * CODE_POINTS))
-        codes: cython.const[cython.uint][::1] = code_points
-        ids: cython.const[cython.ushort][::1] = symbol_ids
+        codes = cython.declare(cython.const[cython.uint][::1], code_points)
+        ids = cython.declare(cython.const[cython.ushort][::1], symbol_ids)
         i: Py_ssize_t
         if len(codes) != len(ids) or not 2 <= symbols <= SYMBOL_MASK:
             raise ValueError("the alphabet has the wrong size")

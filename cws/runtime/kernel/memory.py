@@ -1,5 +1,7 @@
 """Raw memory that is freed with its owner."""
 
+from typing import Any
+
 import cython
 from cython import Py_ssize_t
 from cython.cimports.libc.stdlib import calloc, free
@@ -16,7 +18,7 @@ class Arena:
 
     @cython.cfunc
     def take(self, size: Py_ssize_t) -> cython.p_void:
-        block = cython.cast(cython.pointer[cython.p_void], calloc(size + 2 * CACHE_LINE, 1))
+        block = cython.cast(cython.pointer[cython.p_void], calloc(size + CACHE_LINE, 1))
         if block == cython.NULL:
             raise MemoryError
         block[0] = self.newest
@@ -32,9 +34,9 @@ class Arena:
 
 
 @cython.cfunc
-def address_of(buffer: object) -> cython.p_void:
+def address_of(buffer: Any) -> cython.p_void:
     """Where a non-empty buffer starts. The caller keeps the buffer alive."""
-    view: cython.const[cython.uchar][::1] = memoryview(buffer).cast("B")
+    view = cython.declare(cython.const[cython.uchar][::1], memoryview(buffer).cast("B"))
     return cython.cast(cython.p_void, cython.address(view[0]))
 
 

@@ -1,5 +1,7 @@
 """A model's weights, laid out for the loops that read them. Read-only once built."""
 
+from typing import Any
+
 import cython
 from cython import Py_ssize_t, p_float, p_int, p_schar
 
@@ -40,7 +42,9 @@ class Network:
     exit_after: Py_ssize_t  # the layer that gives the early scores, or -1
     exit_margin: cython.float
     tags: Py_ssize_t
-    transitions: p_int  # (tags + 1) rows of whole lanes; the last row and column are the text's edge
+    transitions: (
+        p_int  # (tags + 1) rows of whole lanes; the last row and column are the text's edge
+    )
     scores: Source
     gap: Py_ssize_t  # blank rows between pieces: the longest step that any layer takes
     context: Py_ssize_t  # how far a position's scores depend on its neighbours
@@ -49,7 +53,7 @@ class Network:
     activation_count: Py_ssize_t
     widest: Py_ssize_t
 
-    def __cinit__(self, lexicon: Lexicon, plan: object, tensors: dict, transitions: list) -> None:
+    def __init__(self, lexicon: Lexicon, plan: Any, tensors: dict, transitions: list) -> None:
         """`tensors` must have passed the shape checks of cws.model."""
         self.arena = Arena()
         self.lexicon, self.tensors = lexicon, tensors
@@ -73,7 +77,7 @@ class Network:
                 self.transitions[source * stride + target] = round(score * SCORE_SCALE)
 
     @cython.cfunc
-    def aligned(self, table: object) -> p_float:
+    def aligned(self, table: Any) -> p_float:
         source = cython.cast(p_float, address_of(table))
         count: Py_ssize_t = table.nbytes // 4
         copy = cython.cast(p_float, self.arena.take(4 * count))
@@ -83,7 +87,7 @@ class Network:
         return copy
 
     @cython.cfunc
-    def lay_out(self, plan: object, tensors: dict) -> object:
+    def lay_out(self, plan: Any, tensors: dict) -> None:
         """Give each of the plan's buffers a place among the activations, and each step a layer."""
         offsets = []
         for width in plan.widths:
@@ -95,7 +99,7 @@ class Network:
         )
         self.exit_after = -1
         shifted = set([buffer for step in plan.steps for buffer, shift in step.sources if shift])
-        packed = {}  # a shared block is packed once
+        packed: dict = {}  # a shared block is packed once
         index: Py_ssize_t
         for index, step in enumerate(plan.steps):
             layer = self.layers + index
@@ -120,7 +124,7 @@ class Network:
         self.scores = self.layers[self.layer_count - 1].target
 
     @cython.cfunc
-    def pack(self, layer: cython.pointer[Layer], kernel: object, bias: object) -> object:
+    def pack(self, layer: cython.pointer[Layer], kernel: object, bias: object) -> None:
         weights = cython.cast(p_float, address_of(kernel))
         biases = cython.cast(p_float, address_of(bias))
         size = whole_lanes(layer.outputs) * (layer.inputs + 1)

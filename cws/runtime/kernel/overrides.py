@@ -4,10 +4,19 @@ import cython
 from cython import Py_ssize_t, p_uchar, p_uint, ulonglong
 
 from cws.runtime.constants import (
-    CUT, IN_GRAPHEME, LONGEST_USER_WORD, NO_CUT, SURE, USER_FORCED,
+    CUT,
+    IN_GRAPHEME,
+    LONGEST_USER_WORD,
+    NO_CUT,
+    SURE,
+    USER_FORCED,
 )
 from cws.runtime.kernel.userwords import (
-    CUT_BEFORE, MAY_BE_WORD, MAY_CONTINUE, UserTable, extend_hash,
+    CUT_BEFORE,
+    MAY_BE_WORD,
+    MAY_CONTINUE,
+    UserTable,
+    extend_hash,
 )
 
 SCREENED_AT_ONCE = 256
@@ -29,9 +38,9 @@ def is_protected(gap: cython.int) -> cython.bint:
 @cython.exceptval(check=False)
 def best_match(
     table: UserTable, text: p_uint, gaps: p_uchar, start: Py_ssize_t, limit: Py_ssize_t
-) -> Match:
+) -> Match:  # type: ignore[valid-type]
     """The best user word that may be cut out at `start`, ending by `limit`. Rank 0 is none."""
-    best: Match = Match(0, 0, cython.NULL)
+    best = Match(0, 0, cython.NULL)
     if gaps[start] & IN_GRAPHEME or (is_protected(gaps[start]) and not table.has_overrides):
         return best
     state: ulonglong = 0
@@ -59,10 +68,12 @@ def settle(
     table: UserTable, text: p_uint, gaps: p_uchar, start: Py_ssize_t, limit: Py_ssize_t
 ) -> Py_ssize_t:
     """Cut out the best match at `start` that no better one overlaps. Return its length, or 0."""
-    match = best_match(table, text, gaps, start, limit)
+    match = cython.declare(Match, best_match(table, text, gaps, start, limit))
+    rival = cython.declare(Match)
     i: Py_ssize_t = 1
     while i < match.length:
-        if best_match(table, text, gaps, start + i, limit).rank > match.rank:
+        rival = best_match(table, text, gaps, start + i, limit)
+        if rival.rank > match.rank:
             match = best_match(table, text, gaps, start, start + i)
             i = 0
         i += 1
@@ -70,7 +81,9 @@ def settle(
         gaps[start] |= CUT
         gaps[start + match.length] |= CUT
         for i in range(1, match.length):
-            split: cython.bint = match.record[2 + i] & CUT_BEFORE != 0 and not gaps[start + i] & IN_GRAPHEME
+            split: cython.bint = (
+                match.record[2 + i] & CUT_BEFORE != 0 and not gaps[start + i] & IN_GRAPHEME
+            )
             gaps[start + i] = CUT if split else NO_CUT
     return match.length
 
@@ -79,7 +92,11 @@ def settle(
 @cython.nogil
 @cython.exceptval(check=False)
 def screen(
-    table: UserTable, text: p_uint, gaps: p_uchar, count: Py_ssize_t, limit: Py_ssize_t,
+    table: UserTable,
+    text: p_uint,
+    gaps: p_uchar,
+    count: Py_ssize_t,
+    limit: Py_ssize_t,
     promising: p_uchar,
 ) -> cython.void:
     """Flag the starts where a user word might change the cuts, without branching on the text."""
@@ -130,7 +147,7 @@ def apply_user_words(table: UserTable, text: p_uint, gaps: p_uchar, end: Py_ssiz
         count: Py_ssize_t = min(SCREENED_AT_ONCE, end - block)
         screen(table, text + block, gaps + block, count, end - block, promising)
         for i in range(count):
-            # A word just cut out may have freed the gap at its end, which was screened as protected.
+            # A word just cut out may have freed a gap that was screened as protected.
             if block + i < settled or not (promising[i] or block + i == settled > 0):
                 continue
             # The model's word around this start competes too, if it is a user word.

@@ -1,11 +1,12 @@
 """Turn cuts into Python objects or UTF-8."""
 
 import cython
-from cython import Py_ssize_t, p_int, p_uchar, p_uint, uint, ulonglong
+from cython import Py_ssize_t, p_uchar, p_uint, uint, ulonglong
 from cython.cimports.cpython.list import PyList_New, PyList_SET_ITEM
-from cython.cimports.cpython.ref import Py_INCREF, Py_XDECREF, PyObject
 from cython.cimports.cpython.object import PyTypeObject
+from cython.cimports.cpython.ref import Py_INCREF, Py_XDECREF, PyObject
 from cython.cimports.cpython.unicode import PyUnicode_FromKindAndData
+from cython.cimports.hints import prefetch
 
 from cws.runtime.constants import CUT, LINE_BREAK, SPACE
 from cws.runtime.kernel.characters import is_blank, kind_of
@@ -58,9 +59,8 @@ class Strings:
 
     arena: Arena
     cache: cython.pointer[CachedString]
-    touched: Py_ssize_t  # stored only so that the compiler keeps the loads behind it
 
-    def __cinit__(self) -> None:
+    def __init__(self) -> None:
         self.arena = Arena()
         size: Py_ssize_t = cython.sizeof(CachedString) << STRING_CACHE_BITS
         self.cache = cython.cast(cython.pointer[CachedString], self.arena.take(size))
@@ -95,7 +95,6 @@ class Strings:
         words = PyList_New(count_words(gaps, length))
         ends = cython.declare(cython.Py_ssize_t[WORDS_AT_ONCE + 2])
         keys = cython.declare(cython.ulonglong[WORDS_AT_ONCE])
-        strings = cython.declare(cython.pointer[PyObject][WORDS_AT_ONCE])
         made: Py_ssize_t = 0
         start: Py_ssize_t = 0
         block: Py_ssize_t
@@ -108,14 +107,12 @@ class Strings:
                 count += gaps[i] & CUT
             ends[0] = start
             count -= 1
-            # Touching every entry first, then every string, lets the cache misses overlap.
+            # Fetching every entry first, then every string, lets the cache misses overlap.
             for i in range(count):
                 keys[i] = string_key(text + ends[i], ends[i + 1] - ends[i])
-                strings[i] = self.entry(keys[i]).string
-            touched: Py_ssize_t = 0
+                prefetch(self.entry(keys[i]))
             for i in range(count):
-                touched += (strings[i] if strings[i] != cython.NULL else cython.cast(cython.pointer[PyObject], None)).ob_refcnt
-            self.touched = touched
+                prefetch(self.entry(keys[i]).string)
             for i in range(count):
                 word = self.word(text + ends[i], ends[i + 1] - ends[i], keys[i])
                 Py_INCREF(word)
@@ -128,10 +125,12 @@ class Strings:
 @cython.cfunc
 @cython.inline
 def make_token(token_type: object, word: object, start: object, end: object) -> object:
-    """Retype a new tuple: a named tuple has the same layout, but its constructor runs Python code."""
+    """Retype a new tuple: a named tuple has the same layout, but a slow constructor."""
     token = (word, start, end)
     Py_INCREF(token_type)
-    cython.cast(cython.pointer[PyObject], token).ob_type = cython.cast(cython.pointer[PyTypeObject], token_type)
+    cython.cast(cython.pointer[PyObject], token).ob_type = cython.cast(
+        cython.pointer[PyTypeObject], token_type
+    )
     return token
 
 
@@ -158,7 +157,11 @@ def write_utf8(code: uint, output: p_uchar) -> p_uchar:
 @cython.nogil
 @cython.exceptval(check=False)
 def write_joined(
-    text: p_uint, gaps: p_uchar, length: Py_ssize_t, separator: p_uchar, separator_size: Py_ssize_t,
+    text: p_uint,
+    gaps: p_uchar,
+    length: Py_ssize_t,
+    separator: p_uchar,
+    separator_size: Py_ssize_t,
     output: p_uchar,
 ) -> p_uchar:
     """Write the words with a separator between them. Of whitespace, only line breaks remain."""

@@ -4,13 +4,27 @@ import cython
 from cython import Py_ssize_t, p_uchar, p_uint
 
 from cws.runtime.constants import (
-    CONTROL, IN_GRAPHEME, KIND_MASK, LETTER, LINE_BREAK, MUST_CUT, NO_CUT, PICTOGRAPH, REGIONAL,
-    SEPARATOR, SPACE,
+    CONTROL,
+    IN_GRAPHEME,
+    KIND_MASK,
+    LETTER,
+    LINE_BREAK,
+    MUST_CUT,
+    NO_CUT,
+    PICTOGRAPH,
+    REGIONAL,
+    SEPARATOR,
+    SPACE,
 )
 from cws.runtime.kernel.characters import class_of, kind_of
 from cws.runtime.kernel.graphemes import continues_cluster, grapheme_property
 from cws.runtime.kernel.spans import (
-    half_width, is_alphanumeric, mail_domain_end, mailbox_end, url_end, word_end,
+    half_width,
+    is_alphanumeric,
+    mail_domain_end,
+    mailbox_end,
+    url_end,
+    word_end,
 )
 
 
@@ -36,10 +50,21 @@ def require_cut(gaps: p_uchar, at: Py_ssize_t) -> cython.void:
 
 
 @cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def separates(code: cython.uint, full_stop_too: cython.bint) -> cython.bint:
+    return kind_of(code) == SEPARATOR and (full_stop_too or half_width(code) != ".")
+
+
+@cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def mark_span(
-    text: p_uint, gaps: p_uchar, start: Py_ssize_t, at: Py_ssize_t,
+    text: p_uint,
+    gaps: p_uchar,
+    start: Py_ssize_t,
+    at: Py_ssize_t,
     mail_checked: cython.pointer[Py_ssize_t],
 ) -> Py_ssize_t:
     """Protect the address, number or word that begins at `at`, and return its end."""
@@ -58,12 +83,12 @@ def mark_span(
         gaps[i] = NO_CUT
         if grapheme_property(text[i - 1]) | grapheme_property(text[i]):
             mark_cluster(text, gaps, start, i)
-    if at > start and (is_address or kind_of(text[at - 1]) == SEPARATOR):
-        if is_address or half_width(text[at - 1]) != ".":  # the model decides `.NET` and `.5`
-            require_cut(gaps, at)
-    if not mark_cluster(text, gaps, start, end) and (is_address or kind_of(text[end]) == SEPARATOR):
-        if is_address or half_width(text[end]) != "." or kind_of(text[end - 1]) == LETTER:
-            require_cut(gaps, end)  # the model decides `1.`
+    # A full stop beside a number or before a word is left to the model: `.NET`, `.5`, `1.`
+    if at > start and (is_address or separates(text[at - 1], False)):
+        require_cut(gaps, at)
+    mark_cluster(text, gaps, start, end)
+    if is_address or separates(text[end], kind_of(text[end - 1]) == LETTER):
+        require_cut(gaps, end)
     return end
 
 

@@ -78,12 +78,20 @@ def is_host(text: p_uint, start: Py_ssize_t, end: Py_ssize_t) -> cython.bint:
         return True
     if end - last == 2:
         return (
-            spells(ending, "cn") or spells(ending, "tw") or spells(ending, "hk")
-            or spells(ending, "io") or spells(ending, "ly") or spells(ending, "tv")
+            spells(ending, "cn")
+            or spells(ending, "tw")
+            or spells(ending, "hk")
+            or spells(ending, "io")
+            or spells(ending, "ly")
+            or spells(ending, "tv")
         )
     return end - last == 3 and (
-        spells(ending, "com") or spells(ending, "org") or spells(ending, "edu")
-        or spells(ending, "gov") or spells(ending, "net") or spells(ending, "dev")
+        spells(ending, "com")
+        or spells(ending, "org")
+        or spells(ending, "edu")
+        or spells(ending, "gov")
+        or spells(ending, "net")
+        or spells(ending, "dev")
     )
 
 
@@ -157,7 +165,9 @@ def mail_domain_end(text: p_uint, sign: Py_ssize_t) -> Py_ssize_t:
 @cython.exceptval(check=False)
 def is_thousands_group(text: p_uint) -> cython.bint:
     return (
-        kind_of(text[0]) == DIGIT and kind_of(text[1]) == DIGIT and kind_of(text[2]) == DIGIT
+        kind_of(text[0]) == DIGIT
+        and kind_of(text[1]) == DIGIT
+        and kind_of(text[2]) == DIGIT
         and kind_of(text[3]) != DIGIT
     )
 
@@ -188,7 +198,8 @@ def joins_parts(text: p_uint, start: Py_ssize_t, part: Py_ssize_t, at: Py_ssize_
     if mark == ".":
         # `1.Java` is an item of a list; `3.x` is a version.
         return (
-            digit_after or not (numeric and digit_before and part == start and at - start <= 2)
+            digit_after
+            or not (numeric and digit_before and part == start and at - start <= 2)
             or not is_alphanumeric(text[at + 2])
         )
     if mark in "-+" and numeric and digit_after:

@@ -45,7 +45,7 @@ class UserTable:
     has_overrides: cython.bint  # forced words or splits
     has_tags: cython.bint
 
-    def __cinit__(self, words: Py_ssize_t, room: Py_ssize_t) -> None:
+    def __init__(self, words: Py_ssize_t, room: Py_ssize_t) -> None:
         self.arena = Arena()
         self.bits = max(SMALLEST_TABLE_BITS, int(2 * words).bit_length())
         self.room, self.used = room + 2, 2
@@ -145,7 +145,7 @@ class UserWords:
 
     table: UserTable
 
-    def __cinit__(self) -> None:
+    def __init__(self) -> None:
         self.table = UserTable(0, 0)
 
     def put(self, word: str, value: uint, cuts: tuple = ()) -> None:

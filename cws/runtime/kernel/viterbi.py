@@ -1,9 +1,9 @@
 """Viterbi decoding: BMES under constraints, and any tag set with a beam."""
 
 import cython
-from cython import Py_ssize_t, longlong, p_float, p_int, p_longlong, p_uchar
+from cython import Py_ssize_t, longlong, p_int, p_longlong, p_uchar
 
-from cws.runtime.constants import CONSTRAINTS, LANES, MUST_CUT, NO_CUT, SCORE_SCALE
+from cws.runtime.constants import CONSTRAINTS, LANES, MUST_CUT, NO_CUT
 from cws.runtime.kernel.network import whole_lanes
 
 # Tags in the model's order.
@@ -20,27 +20,16 @@ BEAM = 49152
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def to_integer(score: cython.float) -> cython.int:
-    """Clamped, so that no weights, however wild, can overflow a sum."""
-    limit: cython.float = 1000
-    score = score if score < limit else limit
-    return cython.cast(cython.int, (score if score > -limit else -limit) * SCORE_SCALE)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def begin_bmes(best: p_longlong, scores: p_float) -> cython.void:
+def begin_bmes(best: p_longlong, scores: p_int) -> cython.void:
     best[TAG_M] = best[TAG_E] = IMPOSSIBLE
-    best[TAG_B], best[TAG_S] = to_integer(scores[TAG_B]), to_integer(scores[TAG_S])
+    best[TAG_B], best[TAG_S] = scores[TAG_B], scores[TAG_S]
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def advance_bmes(
-    best: p_longlong, transitions: p_int, scores: p_float, gaps: p_uchar, count: Py_ssize_t
+    best: p_longlong, transitions: p_int, scores: p_int, gaps: p_uchar, count: Py_ssize_t
 ) -> cython.void:
     """Extend the four best paths. Each tag has two legal predecessors, so one bit points back."""
     b: longlong = best[TAG_B]
@@ -51,12 +40,9 @@ def advance_bmes(
     after_e, after_s = transitions + TAG_E * LANES, transitions + TAG_S * LANES
     b_m, b_e, m_m, m_e = after_b[TAG_M], after_b[TAG_E], after_m[TAG_M], after_m[TAG_E]
     e_b, e_s, s_b, s_s = after_e[TAG_B], after_e[TAG_S], after_s[TAG_B], after_s[TAG_S]
-    emitted = cython.declare(cython.int[4])
     i: Py_ssize_t
-    tag: Py_ssize_t
     for i in range(count):
-        for tag in range(4):
-            emitted[tag] = to_integer(scores[i * LANES + tag])
+        emitted = scores + i * LANES
         gap: cython.int = gaps[i]
         # A state is (ends a word) << 1 | (starts a word); its bit says if the previous starts one.
         gaps[i] = (
@@ -97,7 +83,7 @@ def finish_bmes(best: p_longlong, gaps: p_uchar, count: Py_ssize_t) -> cython.vo
 @cython.nogil
 @cython.exceptval(check=False)
 def advance_tags(
-    best: p_int, transitions: p_int, tags: Py_ssize_t, scores: p_float, pointers: p_uchar
+    best: p_int, transitions: p_int, tags: Py_ssize_t, scores: p_int, pointers: p_uchar
 ) -> cython.void:
     """Extend the best path to each tag by one position. best[tags] is the text's edge."""
     stride = whole_lanes(tags + 1)
@@ -123,5 +109,5 @@ def advance_tags(
     for tag in range(tags):
         pointers[tag] = extended[tag] & 255
     for tag in range(tags):
-        best[tag] = cython.cast(cython.int, extended[tag] >> 8) + to_integer(scores[tag])
+        best[tag] = cython.cast(cython.int, extended[tag] >> 8) + scores[tag]
     best[tags] = -0x40000000

@@ -1,9 +1,9 @@
 """One thread's scratch space for scoring: pieces of text side by side, blank rows between them."""
 
 import cython
-from cython import Py_ssize_t, p_float, p_int, p_uchar
+from cython import Py_ssize_t, p_float, p_int
 
-from cws.runtime.constants import BLANK, LANES, SIGMOID, TANH
+from cws.runtime.constants import BLANK, LANES, SCORE_SCALE, SIGMOID, TANH
 from cws.runtime.kernel.affine import Layer, affine, fast_tanh, squash
 from cws.runtime.kernel.embedding import embed
 from cws.runtime.kernel.features import Features
@@ -23,6 +23,22 @@ Piece = cython.struct(
 LSTM_GROUP = 64  # pieces stepped together; enough to repay reading the weights
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def to_integers(
+    scores: p_float, integers: cython.restrict[p_int], count: Py_ssize_t
+) -> cython.void:
+    """Clamped, so that no weights, however wild, can overflow a decoder's sums."""
+    limit: cython.float = 1000
+    scale: cython.float = SCORE_SCALE
+    i: Py_ssize_t
+    for i in range(count):
+        score: cython.float = scores[i] if scores[i] < limit else limit
+        integers[i] = cython.cast(cython.int, (score if score > -limit else -limit) * scale)
+
+
 @cython.final
 @cython.cclass
 class Window:
@@ -30,6 +46,7 @@ class Window:
     network: Network
     features: Features
     activations: p_float
+    scores: p_int
     pieces: cython.pointer[Piece]
     piece_count: Py_ssize_t
     used: Py_ssize_t
@@ -44,17 +61,22 @@ class Window:
     gates: p_float
     cells: p_float
 
-    def __cinit__(self, network: Network) -> None:
+    def __init__(self, network: Network) -> None:
         rows = network.rows
         self.arena, self.network, self.features = Arena(), network, Features(rows)
         self.activations = cython.cast(p_float, self.arena.take(4 * network.activation_count))
-        self.pieces = cython.cast(cython.pointer[Piece], self.arena.take(cython.sizeof(Piece) * rows))
+        self.pieces = cython.cast(
+            cython.pointer[Piece], self.arena.take(cython.sizeof(Piece) * rows)
+        )
+        self.scores = cython.cast(p_int, self.arena.take(4 * rows * network.scores.stride))
         self.live = cython.cast(p_int, self.arena.take(4 * rows))
         self.blank = cython.cast(p_int, self.arena.take(4 * rows))
         self.unsure = cython.cast(p_int, self.arena.take(4 * rows))
         self.chosen = cython.cast(p_int, self.arena.take(4 * rows))
         self.counting = cython.cast(p_int, self.arena.take(4 * LSTM_GROUP))
-        self.gathered = cython.cast(cython.p_schar, self.arena.take(rows * whole_lanes(network.width)))
+        self.gathered = cython.cast(
+            cython.p_schar, self.arena.take(rows * whole_lanes(network.width))
+        )
         self.gates = cython.cast(p_float, self.arena.take(4 * LSTM_GROUP * network.widest))
         self.cells = cython.cast(p_float, self.arena.take(4 * LSTM_GROUP * network.widest))
         i: cython.int
@@ -96,20 +118,27 @@ class Window:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def scores_at(self, row: Py_ssize_t) -> p_float:
-        return self.activations + self.network.scores.offset + row * self.network.scores.stride
+    def scores_at(self, row: Py_ssize_t) -> p_int:
+        return self.scores + row * self.network.scores.stride
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def score(self) -> cython.void:
-        """Run the network over the pieces, whose features are in place."""
+        """Run the network over the pieces, whose features are in place and rows sorted."""
         first, end = self.network.gap, self.used - self.network.gap
         if self.network.width == LANES:  # the constant width makes each sum one instruction
             embed(self.network, self.features, self.activations, self.gathered, first, end, LANES)
         else:
-            embed(self.network, self.features, self.activations, self.gathered, first, end, self.network.width)
-        self.sort_rows()
+            embed(
+                self.network,
+                self.features,
+                self.activations,
+                self.gathered,
+                first,
+                end,
+                self.network.width,
+            )
         self.zero_blanks(0, whole_lanes(self.network.width))
         rows, count = self.live, self.live_count
         unsure_count: Py_ssize_t = -1
@@ -130,7 +159,10 @@ class Window:
             if index == self.network.exit_after:
                 unsure_count = self.find_unsure()
                 if not unsure_count:
-                    return
+                    break
+        stride = self.network.scores.stride
+        raw = self.activations + self.network.scores.offset + first * stride
+        to_integers(raw, self.scores_at(first), (end - first) * stride)
 
     @cython.cfunc
     @cython.inline
@@ -167,13 +199,15 @@ class Window:
     def find_unsure(self) -> Py_ssize_t:
         """List the rows whose best early BMES score leads by less than the margin."""
         live, unsure, margin = self.live, self.unsure, self.network.exit_margin
-        all_scores = self.scores_at(0)
+        all_scores = self.activations + self.network.scores.offset
         count: Py_ssize_t = 0
         i: Py_ssize_t
         for i in range(self.live_count):
             scores = all_scores + live[i] * LANES
             left, right = max(scores[0], scores[1]), max(scores[2], scores[3])
-            second = max(min(left, right), max(min(scores[0], scores[1]), min(scores[2], scores[3])))
+            second = max(
+                min(left, right), max(min(scores[0], scores[1]), min(scores[2], scores[3]))
+            )
             unsure[count] = live[i]
             count += max(left, right) - second < margin
         return count
@@ -220,7 +254,9 @@ class Window:
                     count += step < piece.last - piece.first
                 if not count:
                     break
-                affine(layer, self.activations, self.chosen, count, self.gates, stride, self.counting)
+                affine(
+                    layer, self.activations, self.chosen, count, self.gates, stride, self.counting
+                )
                 for i in range(count):
                     # Keras orders the gates: input, forget, candidate, output.
                     gates, cell = self.gates + i * stride, self.cells + owners[i] * stride

@@ -66,7 +66,8 @@ def random_network(flags):
     rng = np.random.default_rng(0)
     for weight in network.trainable_weights:
         spread = 1.5 / np.sqrt(weight.shape[0]) if "kernel" in weight.name else 0.3
-        weight.assign(rng.normal(0, spread, weight.shape))
+        values = rng.normal(0, spread * (4 if "sigmoid" in flags else 1), weight.shape)
+        weight.assign(values - values.mean(0) * ("kernel" in weight.name))
     tensors = vocabulary.tensors | network.export()
     network.embedding.ngrams.assign(tensors["ngrams"] * tensors["ngram_scale"])
     metadata = {

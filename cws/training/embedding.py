@@ -101,7 +101,8 @@ class Embedding(keras.layers.Layer):  # type: ignore[misc]
         characters = np.array(ops.convert_to_numpy(characters))
         characters[BLANK] = 0
         # The n-grams are most of the file and of the cache's work, so they take a byte each.
-        ngrams = ops.convert_to_numpy(self.ngrams)
+        ngrams = np.array(ops.convert_to_numpy(self.ngrams))
+        ngrams[0] = 0
         scale = np.abs(ngrams).max() / 127 or 1
         return {
             "characters": characters,

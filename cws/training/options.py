@@ -12,7 +12,7 @@ from cws.runtime.plan import ACTIVATIONS, Plan
 
 _SMALL_BLOCK = "{conv1: {dilation: 2, width: 3, filters: %d, initialization: identity, take: true}}"
 _LAYER_KEYS = ("dilation", "width", "filters", "initialization", "take")
-_EARLY_EXIT_MARGIN = 4.0
+_EARLY_EXIT_MARGIN = 2.5
 _ARCHITECTURE_FLAGS = (
     "model",
     "embed_dim",

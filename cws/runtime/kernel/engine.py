@@ -40,7 +40,7 @@ class Engine:
     @cython.cfunc
     @cython.inline
     def borrow(self, characters: Py_ssize_t) -> Cutter:
-        cutter = self.idle
+        cutter: Cutter | None = self.idle
         self.idle = None
         if cutter is None:
             if self.network is None:

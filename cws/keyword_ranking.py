@@ -14,6 +14,7 @@ import cws
 from cws.errors import InputError
 from cws.files import PathLike, display_name, read_lines
 from cws.segmenter import Segmenter
+from cws.userdict import split_columns
 
 TEXTRANK_TAGS = ("n", "nr", "ns", "nt", "nz", "v", "vn")
 _TEXTRANK_WINDOW, _TEXTRANK_ROUNDS, _DAMPING = 5, 20, 0.85
@@ -34,13 +35,13 @@ def read_idf(path: PathLike) -> dict[str, float]:
     """Read lines of a word and its IDF. The first may be a title row."""
     table = {}
     for number, line in enumerate(read_lines(path), 1):
-        fields = line.rsplit(None, 1) if "\t" in line or "," not in line else line.rsplit(",", 1)
+        fields = split_columns(line) or line.rsplit(None, 1)
         try:
             if fields:
                 word, value = fields
-                table[word.strip()] = weight = float(value)
-                if not math.isfinite(weight):
+                if not math.isfinite(weight := float(value)):
                     raise ValueError
+                table[word.strip()] = weight
         except ValueError:
             if number > 1:
                 raise InputError(

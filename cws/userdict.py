@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -11,8 +10,14 @@ from cws.errors import InputError
 
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?")
 _FREQUENCY_AND_TAG = re.compile(rf"(.+?)\s+({_NUMBER.pattern})(?:\s+(?![\d.,]+$)(\S+))?")
+_TAG = re.compile(r"[^\W\d].*")
 _LAST_FIELD = re.compile(r"(.+?)\s+([A-Za-z][A-Za-z_-]*)")
-_CSV_ROW = re.compile(r'(?:"(?:[^"]|"")+"|[^,\r\n]*[^,\r\n\d]),(?:[\d.]+|(?=,)|$)(?:,\w*)?')
+# A row that a spreadsheet saved with commas or semicolons. `1,000` and `a,b` are words.
+_SAVED_ROW = re.compile(
+    rf"""(?:"(?:[^"]|"")+"|[^,;]*[^,;\d])([,;])\s*
+    (?:"?(?:{_NUMBER.pattern})?"?(?:\1[\s"\w]*)*|(?<=[^\x00-\x7f][,;])[a-z]{{1,4}})""",
+    re.VERBOSE,
+)
 _TITLE_ROW = re.compile(
     r"(?:words?|term|[词詞][语語汇彙条條]?)(?:[\s,;]+(?:freq\w*|count|weight|tag|pos|[词詞][频頻性]|[权權]重))+",
     re.IGNORECASE,
@@ -25,11 +30,18 @@ def _is_ideographic(text: str) -> bool:
     return any(unicodedata.east_asian_width(character) == "W" for character in text)
 
 
-def _from_columns(number: int, columns: list[str]) -> Iterator[Entry]:
-    word, *rest = [column.strip() for column in columns if column.strip()] or [""]
-    tags = [column for column in rest if not _NUMBER.fullmatch(column)]
-    if word:
-        yield number, word, tags[0] if tags else None
+def split_columns(line: str) -> list[str] | None:
+    """The non-empty cells of a row of a table, or None if the line is not one."""
+    if "\t" in line:
+        delimiter = "\t"
+    elif ("," in line or ";" in line) and (match := _SAVED_ROW.fullmatch(line.strip())):
+        delimiter = match[1]
+    else:
+        return None
+    if '"' not in line:
+        return list(filter(None, map(str.strip, line.split(delimiter))))
+    cells = re.findall(rf'\s*"((?:[^"]|"")*)"\s*(?={delimiter}|$)|([^{delimiter}]+)', line)
+    return [cell for quoted, bare in cells if (cell := (quoted.replace('""', '"') or bare).strip())]
 
 
 def parse_entries(lines: Iterable[str], source: str) -> Iterator[Entry]:
@@ -42,11 +54,13 @@ def parse_entries(lines: Iterable[str], source: str) -> Iterator[Entry]:
         if line.isalnum():
             without_frequency += 1
             yield number, line, None
-        elif not (with_frequency or without_frequency) and _TITLE_ROW.fullmatch(line):
+        elif not (with_frequency or without_frequency) and _TITLE_ROW.fullmatch(
+            line.replace('"', "")
+        ):
             continue
-        elif "\t" in line or (line and raw_line.rstrip("\r\n").endswith("\t")):
-            without_frequency += 1  # where tabs make the columns, a space is part of the word
-            yield from _from_columns(number, line.split("\t"))
+        elif columns := split_columns(raw_line.removeprefix("\ufeff").lstrip()):
+            without_frequency += 1  # in a table, a space is part of the word
+            yield number, columns[0], next(filter(_TAG.fullmatch, reversed(columns[1:])), None)
         elif match := _FREQUENCY_AND_TAG.fullmatch(line):
             word, frequency, tag = match.groups()
             if frequency == "0" and (tag or _is_ideographic(word[-1])):
@@ -56,8 +70,6 @@ def parse_entries(lines: Iterable[str], source: str) -> Iterator[Entry]:
                 yield number, word, tag
             else:
                 undecided.append((number, line, word))
-        elif "," in line and _CSV_ROW.fullmatch(line):
-            yield from _from_columns(number, next(csv.reader([line])))
         elif line:
             without_frequency += 1
             match = _LAST_FIELD.fullmatch(line)

@@ -30,6 +30,7 @@ def conllu(index, form):
         "图书馆/n 在/p 1/2/m\n好/a\n",
         "19980101-01-001-001/m [图书馆/n 在/p]nt 1/2/m\n好/a\n",
         "图 B\n书 M\n馆 E\n在 S\n1 B\n/ M\n2 E\n\n\n好 S\n",
+        '"B"\t"图"\nM 书\n馆 m E\n在 S p\n1,B\n/ M\n2 E\n\n好 S\n',
         "char\ttag\n图\tb\n书\ti\n馆\te\n在\ts\n1\tb\n/\ti\n2\te\n\n好\ts",
         "# text\n"
         + conllu("1-2", "图书馆在")

@@ -12,10 +12,12 @@ from cws.model import load_model
 
 MAKE_BERT = """
 import sys, transformers
-tokens = ['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]', *sorted(set(sys.stdin.buffer.read().decode()))]
+tokens = ['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]']
+tokens += sorted(set(sys.stdin.buffer.read().decode()))
 transformers.BertTokenizer({token: i for i, token in enumerate(tokens)}).save_pretrained('bert')
 sizes = dict(hidden_size=16, num_hidden_layers=1, num_attention_heads=1, intermediate_size=16)
-transformers.BertModel(transformers.BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained('bert')
+config = transformers.BertConfig(vocab_size=len(tokens), **sizes)
+transformers.BertModel(config).save_pretrained('bert')
 """
 
 

@@ -57,28 +57,19 @@ def test_results_equal_a_single_process(frame, custom):
     assert collect(frame, cut("text", separator=" ")) == [text and cws.join(text) for text in TEXTS]
 
 
-def test_each_worker_loads_a_model_once(frame, custom):
+def test_each_worker_loads_a_model_once(frame, tmp_path):
     from cws.integrations.spark import cut
 
-    def identify(batches):
-        import pyarrow as pa
+    class Counted(cws.Segmenter):
+        def __setstate__(self, state):
+            super().__setstate__(state)
+            with open(tmp_path / "loads", "a") as loads:
+                print(os.getpid(), file=loads)
 
-        from cws.integrations.spark import _loaded
-
-        for _ in batches:
-            pass
-        for digest, segmenter in _loaded.items():
-            segmenter.stamp = getattr(segmenter, "stamp", os.urandom(8).hex())
-            yield pa.RecordBatch.from_pydict(
-                {"load": [f"{os.getpid()} {digest}"], "stamp": [segmenter.stamp]}
-            )
-
-    rows = (
-        frame.select(cut("text", custom))
-        .mapInArrow(identify, "load string, stamp string")
-        .collect()
-    )
-    assert len(rows) > len(set(rows)) == len({row.load for row in rows})
+    column = cut("text", Counted())
+    assert collect(frame, column) == collect(frame, column)
+    workers = (tmp_path / "loads").read_text().split()
+    assert len(set(workers)) == len(workers) < frame.rdd.getNumPartitions()
 
 
 def test_a_killed_executor_changes_nothing(frame, custom, tmp_path):

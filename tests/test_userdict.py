@@ -106,6 +106,10 @@ def test_a_forced_word_is_a_token_wherever_it_stands(sentence, padding, data):
             [("云计算", "n"), ("大数据", None), ("1,000", None)],
         ),
         (["台中 0"], []),
+        (
+            ['"云计算";"5e0";"n";', '"a,""b""", 5', "云,n", "a,b"],
+            [("云计算", "n"), ('a,"b"', None), ("云", "n"), ("a,b", None)],
+        ),
     ],
 )
 def test_dictionary_lines(lines, expected):

@@ -13,8 +13,14 @@ from cws.files import PathLike, display_name, list_files, read_lines
 # A word, its tag, and the People's Daily brackets around a phrase: [中央/n 电视台/n]nt
 _TAGGED_WORD = re.compile(r"(\[(?=.+/))?(.+?)/([A-Za-z][\w$-]*)(?:/\w+)*(?:\]/?([A-Za-z]+))?")
 _LINE_ID = re.compile(r"\d{8}-\d\d-\d{3}-\d{3}/m")
-_TAGGED_CHARACTER = re.compile(r"\s*(\S)[\s,;]+([BMIES])(?:-\w+)?[\s,;]*", re.IGNORECASE)
-_TITLE_ROW = re.compile(r"\s*\w+[\s,;]+(?:tags?|labels?|标签|標籤)\s*", re.IGNORECASE)
+# A character and its tag, in either order, perhaps quoted or among other columns.
+_GAP, _TAG = r"[\s,;]+", r'"?([BMIESO])(?:-\w+)?"?'
+_CHARACTER, _COLUMNS = r'"?(\S)"?', r"(?:\s+\S+){0,4}"
+_TAGGED_CHARACTER = re.compile(
+    rf"\s*(?:{_CHARACTER}{_COLUMNS}{_GAP}{_TAG}{_COLUMNS}|{_TAG}{_GAP}{_CHARACTER})[\s,;]*",
+    re.IGNORECASE,
+)
+_TITLE_ROW = re.compile(r'[\s"]*\w+[\s,;"]+(?:tags?|labels?|标签|標籤)[\s"]*', re.IGNORECASE)
 _CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}")
 _LINES_TO_JUDGE_LAYOUT = 200
 
@@ -80,9 +86,9 @@ def _read_bmes(lines: NumberedLines) -> Iterator[Sentence]:
         match = _TAGGED_CHARACTER.fullmatch(line)
         if not match and not previous_number and _TITLE_ROW.fullmatch(line):
             continue
-        if not match:
+        if not match or (tag := (match[2] or match[3]).upper()) == "O":
             raise _BadLine(number, f"expected a character and B, M, I, E or S, not {line[:40]!r}")
-        character, tag = match[1], match[2].upper()
+        character = match[1] or match[4]
         if (tag in "MIE") != (previous in ("B", "M", "I")):
             raise _BadLine(number, f"{tag} cannot follow {previous or 'the start of a sentence'}")
         if tag in "BS":

@@ -16,8 +16,11 @@ from cws.training.data import Data
 from cws.training.options import parse_flags
 from cws.training.run import train
 
-_STUDENT_FLAGS = "--model cnn --viterbi --cedict --batch_size 64 --max_epochs 3"
-# Passes over each gold corpus per pass over the teacher's labels, chosen on the dev sets.
+_STUDENT_FLAGS = (
+    "--model cnn --viterbi --cedict --batch_size 64 --max_epochs 4 --lr 0.02 --max_bigrams 130000"
+)
+# Passes over each gold corpus per pass over the labels. `general` is meant for other text than
+# its corpus; the rest are meant for text like theirs.
 _GOLD_REPEATS = {"general": 1, "pku": 3, "msr": 6, "ud": 10}
 _LICENCE = "trained on research-only corpora, with a CC BY-SA 4.0 lexicon; see docs/models.md"
 

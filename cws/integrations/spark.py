@@ -12,6 +12,7 @@ from cws.segmenter import Segmenter
 
 with needs_extra("spark"):
     import pyarrow as pa
+    from pyspark import cloudpickle
     from pyspark.sql import SparkSession
     from pyspark.sql.functions import arrow_udf
 
@@ -35,7 +36,7 @@ def cut(column: Any, segmenter: Segmenter | None = None, separator: str | None =
 
     The segmenter is broadcast as it is now, model and dictionary included.
     """
-    state = pickle.dumps(segmenter or cws.default)
+    state = cloudpickle.dumps(segmenter or cws.default)
     digest = hashlib.sha256(state).hexdigest()
     broadcast = SparkSession.active().sparkContext.broadcast(state)
     kind = pa.list_(pa.string()) if separator is None else pa.string()

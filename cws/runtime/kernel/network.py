@@ -103,12 +103,11 @@ class Network:
         index: Py_ssize_t
         for index, step in enumerate(plan.steps):
             layer = self.layers + index
-            layer.source_count = len(step.sources)
             layer.sources = cython.cast(
-                cython.pointer[Source], self.arena.take(cython.sizeof(Source) * layer.source_count)
+                cython.pointer[Source], self.arena.take(cython.sizeof(Source) * len(step.sources))
             )
-            for number, (buffer, shift) in enumerate(step.sources):
-                layer.sources[number] = locate(offsets[buffer], plan.widths[buffer], shift)
+            for buffer, shift in step.sources:
+                add_source(layer, offsets[buffer], plan.widths[buffer], shift)
             layer.target = locate(offsets[step.target], plan.widths[step.target], 0)
             layer.inputs, layer.outputs = plan.kernel_shape(step)
             layer.activation, layer.direction = step.activation, step.direction
@@ -136,6 +135,24 @@ class Network:
             lane[0] = biases[output]
             for k in range(layer.inputs):
                 lane[(k + 1) * LANES] = weights[k * layer.outputs + output]
+
+
+@cython.cfunc
+def add_source(
+    layer: cython.pointer[Layer], offset: Py_ssize_t, width: Py_ssize_t, shift: Py_ssize_t
+) -> None:
+    """Taps that lie side by side in memory become one run."""
+    source = layer.sources + layer.source_count
+    source[0] = locate(offset, width, shift)
+    previous = source - 1
+    if (
+        layer.source_count
+        and previous.stride == source.stride
+        and previous.offset + previous.width == source.offset
+    ):
+        previous.width += width
+    else:
+        layer.source_count += 1
 
 
 @cython.cfunc

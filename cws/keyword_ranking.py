@@ -31,10 +31,10 @@ _STOP_WORDS = frozenset(
 )
 
 
-def read_idf(path: PathLike) -> dict[str, float]:
+def read_idf(path: PathLike, encoding: str | None = None) -> dict[str, float]:
     """Read lines of a word and its IDF. The first may be a title row."""
     table = {}
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(read_lines(path, encoding), 1):
         fields = split_columns(line) or line.rsplit(None, 1)
         try:
             if fields:
@@ -59,7 +59,8 @@ def _with_median(table: Mapping[str, float]) -> tuple[Mapping[str, float], float
 
 @cache
 def _bundled_idf() -> tuple[Mapping[str, float], float]:
-    return _with_median(read_idf(os.path.join(os.path.dirname(__file__), "models", "idf.txt.xz")))
+    path = os.path.join(os.path.dirname(__file__), "models", "idf.txt.xz")
+    return _with_median(read_idf(path, "utf-8"))
 
 
 def _best(weights: Iterable[tuple[str, float]], top: int | None) -> list[tuple[str, float]]:

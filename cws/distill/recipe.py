@@ -16,12 +16,16 @@ from cws.training.data import Data
 from cws.training.options import parse_flags
 from cws.training.run import train
 
-_STUDENT_FLAGS = (
-    "--model cnn --viterbi --cedict --batch_size 64 --max_epochs 4 --lr 0.02 --max_bigrams 130000"
-)
-# Passes over each gold corpus per pass over the labels. `general` is meant for other text than
-# its corpus; the rest are meant for text like theirs.
-_GOLD_REPEATS = {"general": 1, "pku": 3, "msr": 6, "ud": 10}
+_STUDENT_FLAGS = """--model cnn --viterbi --cedict --max_bigrams 130000
+    --batch_size 64 --max_epochs 4 --lr 0.02 --weight_decay 0.01"""
+# `general` is meant for other text than its gold corpus; the rest are meant for text like theirs.
+_FLAGS_BY_STANDARD = {
+    "general": "",
+    "pku": "--gold_repeats 8 --max_epochs 3 --lr 0.012 --weight_decay 0.02",
+    "msr": "--gold_repeats 6",
+    "ud": "--gold_repeats 10",
+}
+_DEV_EVERY = 100
 _LICENCE = "trained on research-only corpora, with a CC BY-SA 4.0 lexicon; see docs/models.md"
 
 
@@ -54,12 +58,16 @@ def _teach(options: Namespace, gold: dict[str, Split], raw: dict[str, list[str]]
 def train_student(options: Namespace, standard: str, gold: Split, labels: list[str]) -> None:
     folder = options.work_dir / standard
     folder.mkdir(exist_ok=True)
-    flags = [*_STUDENT_FLAGS.split(), "--gold_repeats", str(_GOLD_REPEATS[standard])]
+    flags = f"{_STUDENT_FLAGS} {_FLAGS_BY_STANDARD[standard]}".split()
     flags += ["--resume", "--model_dir", str(folder), "--licence", _LICENCE]
     flags += [] if options.from_scratch else ["--load_dir", standard, "--lr", "0.002"]
     paths = (options.work_dir / "labels" / standard / name for name in sorted(labels))
     silver = [sentence for path in paths for sentence in read_set("model-labelled", path, "utf-8")]
-    data = Data(f"{standard} gold", gold.train, gold.dev, silver, [], {})
+    dev = gold.dev
+    if standard == "general":  # newspapers alone would not show which epoch is best on your text
+        dev = dev + silver[_DEV_EVERY - 1 :: _DEV_EVERY]
+        del silver[_DEV_EVERY - 1 :: _DEV_EVERY]
+    data = Data(f"{standard} gold", gold.train, dev, silver, [], {})
     train(parse_flags(flags + shlex.split(options.student_flags)), data)
 
 

@@ -110,7 +110,7 @@ def run(data_dir: Path) -> None:
     )
     sentences = common.workloads(data_dir, 3_000_000)["sentences"]
     fast = {name: tools[name] for name in ("cws", "rjieba") if name in tools}
-    speeds = common.race_calls(tools, sentences[::20]) | common.race_calls(fast, sentences)
+    speeds = common.race_calls(tools, sentences[::60]) | common.race_calls(fast, sentences)
     means = {tool: statistics.mean(scores.values()) for tool, scores in f1.items()}
     common.print_table(
         ("Default model", "Mean F1", "M characters/s"),

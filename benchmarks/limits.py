@@ -55,7 +55,7 @@ def long_texts(text: str, path: Path) -> Iterator[list[str]]:
     units = {
         "ordinary text, one line": text,
         "no punctuation": re.sub(r"[\W_]", "", text),
-        **{f"`{unit}` repeated": unit for unit in ("哈", "a.", "a+", "a@", "http:/", "1,")},
+        **{f"`{unit}` repeated": unit for unit in ("哈", "a.", "a+a@", "http:/1,")},
     }
     for name, unit in units.items():
         path.write_text(unit, "utf-8")

@@ -28,13 +28,13 @@ def rows(data_dir: Path) -> Iterator[tuple[str, ...]]:
             sentences,
         ),
         ("pos_cut", cws.pos_cut, "rjieba.tag", rjieba.tag, sentences),
-        ("pos_cut", cws.pos_cut, "jieba.posseg", jieba.posseg.lcut, sentences[::8]),
+        ("pos_cut", cws.pos_cut, "jieba.posseg", jieba.posseg.lcut, sentences[::60]),
         (
             "cws.jieba.posseg.lcut",
             compatible.posseg.lcut,
             "jieba.posseg",
             jieba.posseg.lcut,
-            sentences[1::8],
+            sentences[1::60],
         ),
         ("ner", cws.ner, "rjieba.tag", rjieba.tag, sentences),
         (
@@ -42,21 +42,21 @@ def rows(data_dir: Path) -> Iterator[tuple[str, ...]]:
             cws.keywords,
             "jieba.analyse.extract_tags",
             jieba.analyse.extract_tags,
-            documents[::2],
+            documents[::5],
         ),
         (
             "cws.jieba.analyse.extract_tags",
             compatible.analyse.extract_tags,
             "jieba.analyse.extract_tags",
             jieba.analyse.extract_tags,
-            documents[1::2],
+            documents[1::5],
         ),
         (
             "cws.jieba.analyse.textrank",
             compatible.analyse.textrank,
             "jieba.analyse.textrank",
             jieba.analyse.textrank,
-            documents[::8],
+            documents[::50],
         ),
     ):
         times = race_calls({name: ours, peer: theirs}, texts)

@@ -101,12 +101,17 @@ def test_a_line_is_answered_before_the_next_arrives():
 def test_an_interrupt_leaves_the_old_output(tmp_path, stop):
     (tmp_path / "out").write_text("old")
     with subprocess.Popen(
-        [*COMMAND, "-o", tmp_path / "out"], stdin=subprocess.PIPE, stderr=subprocess.PIPE
+        [*COMMAND, "-o", tmp_path / "out"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A background job inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         process.stdin.write("我们走\n".encode() * 100_000)  # returns once the command is reading
         process.stdin.flush()
         process.send_signal(stop)
-        assert (process.wait(), process.stderr.read()) == (128 + stop, b"")
+        _, errors = process.communicate(timeout=60)
+        assert (process.returncode, errors) == (128 + stop, b"")
     assert os.listdir(tmp_path) == ["out"] and (tmp_path / "out").read_text() == "old"
 
 

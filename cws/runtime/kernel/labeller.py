@@ -5,10 +5,11 @@ from cython import Py_ssize_t, p_uchar
 
 from cws.runtime.constants import LINE_BREAK, SPACE, USER_TAG_SHIFT
 from cws.runtime.kernel.characters import kind_of, length_of, read_codes
+from cws.runtime.kernel.embedding import prefetch_rows
 from cws.runtime.kernel.memory import Arena, copy_out
 from cws.runtime.kernel.network import Network, whole_lanes
 from cws.runtime.kernel.userwords import UserWords
-from cws.runtime.kernel.viterbi import advance_tags
+from cws.runtime.kernel.viterbi import UNREACHED, advance_tags
 from cws.runtime.kernel.window import Window
 
 
@@ -31,19 +32,21 @@ class Labeller:
         line = cython.cast(cython.pointer[Py_ssize_t], memory)  # indices of its words
         labels, pointers = memory + 8 * count, memory + 9 * count
         window: Window = self.spares.pop() if self.spares else Window(self.network)
-        first: cython.uint = 0
+        codes = cython.declare(cython.uint[2])
+        codes[0] = codes[1] = 0
         size: Py_ssize_t = 0
         i: Py_ssize_t
         for i in range(count):
             word = words[i]
             if not length_of(word):
                 raise ValueError("a word cannot be empty")
-            read_codes(word, 0, 1, cython.address(first))
+            read_codes(word, 0, min(length_of(word), 2), codes)
+            self.network.lexicon.prefetch_pair(codes)
             labels[i] = tags
-            if kind_of(first) < SPACE or not word.isspace():
+            if kind_of(codes[0]) < SPACE or not word.isspace():
                 line[size] = i
                 size += 1
-            if size and (kind_of(first) == LINE_BREAK or i == count - 1):
+            if size and (kind_of(codes[0]) == LINE_BREAK or i == count - 1):
                 self.label_line(window, words, line, size, pointers, labels)
                 size = 0
         self.spares.append(window)
@@ -62,8 +65,8 @@ class Labeller:
         tags, transitions = self.network.tags, self.network.transitions
         best = cython.declare(cython.int[256])
         i: Py_ssize_t
-        for i in range(tags):
-            best[i] = -0x40000000
+        for i in range(whole_lanes(tags + 1)):
+            best[i] = UNREACHED
         best[tags] = 0
         start: Py_ssize_t = 0
         while start < size:
@@ -71,6 +74,7 @@ class Labeller:
             piece = window.add(0, start, size)
             for i in range(piece.first, piece.last):
                 window.features.put_word(self.network.lexicon, i, words[line[i - piece.row_offset]])
+            prefetch_rows(self.network, window.features, piece.first, piece.last)
             window.sort_rows()
             window.score()
             for i in range(start, piece.end):

@@ -9,6 +9,7 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, p_int, p_uchar, p_uint, p_ulonglong, p_ushort, ulonglong
+from cython.cimports.hints import prefetch
 
 from cws.runtime.constants import (
     BASE_MASK,
@@ -111,6 +112,14 @@ class Lexicon:
         for i in range(length):
             unit = child(self.units, unit >> BASE_SHIFT, self.symbol_of[codes[i]])
         return unit
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def prefetch_pair(self, codes: p_uint) -> cython.void:
+        base = self.units[ROOT_BASE + self.symbol_of[codes[0]]] >> BASE_SHIFT
+        prefetch(self.units + base + self.symbol_of[codes[1]])
 
     def knows(self, word: str) -> bool:
         """Whether a string is a word of the lexicon or a character of the alphabet."""

@@ -12,8 +12,9 @@ TAG_M = 1
 TAG_E = 2
 TAG_S = 3
 IMPOSSIBLE = -0x2000000000000000
-# Paths that trail the best by e^12 are dropped when there are many tags.
-BEAM = 49152
+UNREACHED = -0x40000000
+# Paths that trail the best by e^8 are dropped when there are many tags.
+BEAM = 32768
 
 
 @cython.cfunc
@@ -87,27 +88,36 @@ def advance_tags(
 ) -> cython.void:
     """Extend the best path to each tag by one position. best[tags] is the text's edge."""
     stride = whole_lanes(tags + 1)
-    survivors = cython.declare(cython.int[256])
-    # A score with its predecessor in the low byte: one maximum finds both.
-    extended = cython.declare(cython.longlong[256])
-    count: Py_ssize_t = 0
+    extended = cython.declare(cython.int[256])
+    survivors = cython.declare(cython.int[257])
+    origins = cython.declare(cython.int[256])
+    # A byte for each path, read eight at a time, since few stay within the beam.
+    groups = cython.declare(cython.ulonglong[32])
+    survives = cython.cast(p_uchar, cython.address(groups[0]))
     tag: Py_ssize_t
+    group: Py_ssize_t
     i: Py_ssize_t
-    top: cython.int = best[tags]
-    for tag in range(tags):
-        top = max(top, best[tag])
-    for tag in range(tags + 1):
-        survivors[count] = tag
-        count += best[tag] >= top - BEAM
+    count: Py_ssize_t = 0
+    top: cython.int = UNREACHED
     for tag in range(stride):
-        extended[tag] = IMPOSSIBLE
+        top = max(top, best[tag])
+        extended[tag] = UNREACHED
+    for tag in range(stride):
+        survives[tag] = best[tag] >= top - BEAM
+    for group in range(stride // 8):
+        if groups[group]:
+            for tag in range(8 * group, 8 * group + 8):
+                survivors[count] = tag
+                count += survives[tag]
     for i in range(count):
-        row = transitions + survivors[i] * stride
-        path: longlong = cython.cast(longlong, best[survivors[i]] - top) * 256 + survivors[i]
+        origin: cython.int = survivors[i]
+        row = transitions + origin * stride
+        path: cython.int = best[origin] - top
         for tag in range(stride):
-            extended[tag] = max(extended[tag], path + cython.cast(longlong, row[tag]) * 256)
+            score: cython.int = path + row[tag]
+            origins[tag] = origin if score > extended[tag] else origins[tag]
+            extended[tag] = max(extended[tag], score)
     for tag in range(tags):
-        pointers[tag] = extended[tag] & 255
-    for tag in range(tags):
-        best[tag] = cython.cast(cython.int, extended[tag] >> 8) + scores[tag]
-    best[tags] = -0x40000000
+        pointers[tag] = origins[tag]
+        best[tag] = extended[tag] + scores[tag]
+    best[tags] = UNREACHED

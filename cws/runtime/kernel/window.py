@@ -127,18 +127,14 @@ class Window:
     def score(self) -> cython.void:
         """Run the network over the pieces, whose features are in place and rows sorted."""
         first, end = self.network.gap, self.used - self.network.gap
-        if self.network.width == LANES:  # the constant width makes each sum one instruction
-            embed(self.network, self.features, self.activations, self.gathered, first, end, LANES)
+        output, gathered, width = self.activations, self.gathered, self.network.width
+        # With the default widths as constants, each sum is one or two instructions.
+        if width == LANES:
+            embed(self.network, self.features, output, gathered, first, end, LANES)
+        elif width == 2 * LANES:
+            embed(self.network, self.features, output, gathered, first, end, 2 * LANES)
         else:
-            embed(
-                self.network,
-                self.features,
-                self.activations,
-                self.gathered,
-                first,
-                end,
-                self.network.width,
-            )
+            embed(self.network, self.features, output, gathered, first, end, width)
         self.zero_blanks(0, whole_lanes(self.network.width))
         rows, count = self.live, self.live_count
         unsure_count: Py_ssize_t = -1

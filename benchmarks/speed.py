@@ -13,7 +13,7 @@ from benchmarks import common
 from benchmarks.common import PRINT_PEAK, race, race_calls, ratio_row, run_python
 from cws import jieba as compatible
 
-CHARACTERS = 3_000_000
+CHARACTERS = 5_000_000
 CLI = f"import sys; from cws.cli import main; main(sys.argv[1:]); {PRINT_PEAK}"
 PEER_CLI = """
 import sys, rjieba
@@ -30,7 +30,7 @@ def race_build(data_dir: str, peer: str) -> None:
     for texts in sentences.values():
         if peer == "jieba":
             print(
-                *race_calls({"cws": cws.cut, peer: common.quiet_jieba().lcut}, texts[::10]).values()
+                *race_calls({"cws": cws.cut, peer: common.quiet_jieba().lcut}, texts[::5]).values()
             )
         else:
             print(*race_calls({"cws": cws.cut, peer: rjieba.cut}, texts).values())

@@ -32,9 +32,8 @@ def test_the_recipe_runs_and_resumes(tmp_path):
     assert done.returncode == 0, done.stderr.decode()
     labelled = list(read_corpus(tmp_path / "work/labels/general"))
     assert "".join(sentence.text for sentence in labelled) == "".join(lines).replace(" ", "")
-    assert load_model(tmp_path / "work/general").metadata["training_data"][-1][
-        "model_labelled"
-    ] == len(labelled)
+    trained_on = load_model(tmp_path / "work/general").metadata["training_data"][-1]
+    assert trained_on["model_labelled"] == len(labelled) - 1  # one in a hundred is for dev
     assert cws.Segmenter(tmp_path / "work/general").cut("我们喜欢猫") == ["我们", "喜欢", "猫"]
 
     files = [

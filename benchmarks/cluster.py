@@ -30,7 +30,7 @@ def run(data_dir: Path) -> None:
         "SPARK_SCALA_VERSION": "2.13",
     }
     os.environ["SPARK_HOME"] = os.path.dirname(pyspark.__file__)
-    lines = common.paragraphs(data_dir)[::2]
+    lines = common.paragraphs(data_dir)
     builder = SparkSession.builder.master(f"local-cluster[{EXECUTORS},1,2048]")
     with (
         builder.config("spark.ui.enabled", False).getOrCreate() as spark,

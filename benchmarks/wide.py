@@ -47,7 +47,7 @@ def rows(data_dir: Path) -> Iterator[tuple[str, ...]]:
         )
         plan = Plan(architecture, len(BMES))
         network = Network(plan, vocabulary, list(BMES), options)
-        network.compile(jit_compile=False)  # faster than XLA for these two on a CPU
+        network.compile(jit_compile=False)  # a graph on oneDNN, as Keras runs by default on a CPU
         metadata = {"task": "segment", "tags": BMES, "architecture": architecture, "viterbi": False}
         segmenter = cws.Segmenter(
             Model(modelfile.encode(metadata, vocabulary.tensors | network.export()), name)

@@ -39,7 +39,7 @@ def test_the_recipe_runs_and_resumes(tmp_path):
     files = [
         *tmp_path.glob("work/teacher.pt"),
         *tmp_path.glob("work/*/*/*.txt"),
-        *tmp_path.glob("work/*/*.safetensors"),
+        *tmp_path.glob("work/*/checkpoint.safetensors"),
     ]
     written = [file.stat().st_mtime_ns for file in files]
     assert python("-m", "cws", *command, cwd=tmp_path).returncode == 0

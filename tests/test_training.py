@@ -116,6 +116,14 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
         np.testing.assert_allclose(resumed[name], array, atol=1e-5, err_msg=name)
 
 
+def test_resuming_writes_a_model_that_a_kill_prevented(tmp_path):
+    run(tmp_path, *QUICK, "--max_epochs", 1)
+    expected = load_file(tmp_path / "model.safetensors")
+    (tmp_path / "model.safetensors").unlink()
+    run(tmp_path, "--resume")
+    np.testing.assert_equal(load_file(tmp_path / "model.safetensors"), expected)
+
+
 def test_a_stored_model_and_checkpoint_of_format_1_still_open(tmp_path):
     assert cws.Segmenter(STORED).cut("我们明天去上海开会。") == [
         "我们",

@@ -111,6 +111,10 @@ class Trainer:
             variable.assign(stored[name])
         self.progress = checkpoint.metadata["progress"]
         self.optimizer.iterations.assign(self.progress["epoch"] * self.examples.steps_per_epoch)
+        # A kill may have come between writing the checkpoint and writing its model.
+        if self.progress["best_epoch"] == self.progress["epoch"]:
+            score = {"dev_f1": checkpoint.metadata["dev_f1"]}
+            self._save(MODEL_FILE, self.metadata | score, self._export())
 
     def _train_epoch(self, epoch: int) -> float:
         """Return the mean loss."""
@@ -140,17 +144,14 @@ class Trainer:
             f1 = evaluate(Model(modelfile.encode(self.metadata, tensors), "dev"), self.data.dev).f1
             metadata = self.metadata | {"dev_f1": round(f1, 3)}
             self.progress["epoch"] = epoch
-            # The model is written first: a kill between the two only repeats this epoch.
-            if f1 >= self.progress["best_f1"]:
-                self._save(MODEL_FILE, metadata, tensors)
+            is_best = f1 >= self.progress["best_f1"]
             if f1 > self.progress["best_f1"]:
                 self.progress |= {"best_epoch": epoch, "best_f1": f1}
             state = {name: np.asarray(ops.convert_to_numpy(v)) for name, v in self._state().items()}
-            metadata |= {
-                "progress": self.progress,
-                "options": vars(self.options) | {"model_dir": None},
-            }
-            self._save(CHECKPOINT_FILE, metadata, tensors | state)
+            run = {"progress": self.progress, "options": vars(self.options) | {"model_dir": None}}
+            self._save(CHECKPOINT_FILE, metadata | run, tensors | state)
+            if is_best:
+                self._save(MODEL_FILE, metadata, tensors)
             for name, value in (("train/loss", loss), ("dev/f1", f1)):
                 log.add_scalar(name, value, epoch)
             log.flush()

@@ -24,7 +24,7 @@ _ACTIVATION_NAMES = {number: name for name, number in ACTIVATIONS.items()}
 def _shifted(values: Any, shift: int) -> Any:
     """The values `shift` positions to the right, with zeros beyond the ends."""
     padded = ops.pad(values, [(0, 0), (max(-shift, 0), max(shift, 0)), (0, 0)])
-    return padded[:, max(shift, 0) : max(shift, 0) + values.shape[1]]
+    return padded[:, shift:] if shift >= 0 else padded[:, :shift]
 
 
 class Network(keras.Model):  # type: ignore[misc]

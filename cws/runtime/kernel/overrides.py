@@ -1,7 +1,7 @@
 """Apply a user's words to the model's cuts."""
 
 import cython
-from cython import Py_ssize_t, p_uchar, p_uint, ulonglong
+from cython import Py_ssize_t, p_uchar, p_uint
 
 from cws.runtime.constants import (
     CUT,
@@ -37,27 +37,38 @@ def is_protected(gap: cython.int) -> cython.bint:
 @cython.nogil
 @cython.exceptval(check=False)
 def best_match(
-    table: UserTable, text: p_uint, gaps: p_uchar, start: Py_ssize_t, limit: Py_ssize_t
+    table: UserTable,
+    text: p_uint,
+    gaps: p_uchar,
+    start: Py_ssize_t,
+    limit: Py_ssize_t,
+    to_beat: cython.int,
 ) -> Match:  # type: ignore[valid-type]
-    """The best user word that may be cut out at `start`, ending by `limit`. Rank 0 is none."""
-    best = Match(0, 0, cython.NULL)
+    """The best user word that may be cut out at `start`, ending by `limit`. Length 0 is none."""
+    best = Match(to_beat, 0, cython.NULL)
     if gaps[start] & IN_GRAPHEME or (is_protected(gaps[start]) and not table.has_overrides):
         return best
-    state: ulonglong = 0
-    end: Py_ssize_t
-    for end in range(start + 1, min(limit, start + LONGEST_USER_WORD) + 1):
-        state = extend_hash(state, text[end - 1])
-        hints = table.hints(state)
-        if hints & MAY_BE_WORD and not gaps[end] & IN_GRAPHEME:
-            record = table.record(state, text + start, end - start)
-            forced: cython.int = record[1] & USER_FORCED
-            if forced or (record[1] and not (is_protected(gaps[start]) or is_protected(gaps[end]))):
-                rank: cython.int = forced << 12 | (end - start) << 2
-                rank += (gaps[start] & CUT) + (gaps[end] & CUT)
-                if rank > best.rank:
-                    best = Match(rank, end - start, record)
-        if not hints & MAY_CONTINUE:
+    states = cython.declare(cython.ulonglong[LONGEST_USER_WORD + 1])
+    states[0] = 0
+    length: Py_ssize_t = 0
+    while length < min(limit - start, LONGEST_USER_WORD):
+        states[length + 1] = extend_hash(states[length], text[start + length])
+        length += 1
+        if not table.hints(states[length]) & MAY_CONTINUE:
             break
+    # Longest first: confirming a word misses the cache, and a shorter one seldom matters.
+    while length:
+        first, last = gaps[start], gaps[start + length]
+        rank: cython.int = (length << 2) + (first & CUT) + (last & CUT)
+        is_free: cython.bint = not (is_protected(first) or is_protected(last))
+        may_win: cython.bint = table.has_overrides or (is_free and rank > best.rank)
+        if may_win and table.hints(states[length]) & MAY_BE_WORD and not last & IN_GRAPHEME:
+            record = table.record(states[length], text + start, length)
+            forced: cython.int = record[1] & USER_FORCED
+            rank += forced << 12
+            if rank > best.rank and (forced or (is_free and record[1])):
+                best = Match(rank, length, record)
+        length -= 1
     return best
 
 
@@ -68,13 +79,13 @@ def settle(
     table: UserTable, text: p_uint, gaps: p_uchar, start: Py_ssize_t, limit: Py_ssize_t
 ) -> Py_ssize_t:
     """Cut out the best match at `start` that no better one overlaps. Return its length, or 0."""
-    match = cython.declare(Match, best_match(table, text, gaps, start, limit))
+    match = cython.declare(Match, best_match(table, text, gaps, start, limit, 0))
     rival = cython.declare(Match)
     i: Py_ssize_t = 1
     while i < match.length:
-        rival = best_match(table, text, gaps, start + i, limit)
-        if rival.rank > match.rank:
-            match = best_match(table, text, gaps, start, start + i)
+        rival = best_match(table, text, gaps, start + i, limit, match.rank)
+        if rival.length:
+            match = best_match(table, text, gaps, start, start + i, 0)
             i = 0
         i += 1
     if match.length:
@@ -102,7 +113,6 @@ def screen(
     """Flag the starts where a user word might change the cuts, without branching on the text."""
     starts = cython.declare(cython.int[SCREENED_AT_ONCE + 1])
     states = cython.declare(cython.ulonglong[SCREENED_AT_ONCE + 1])
-    all_hints = cython.declare(cython.int[SCREENED_AT_ONCE])
     # Whether the model's own word ends elsewhere, or has not begun, at this length.
     differs = cython.declare(cython.uchar[SCREENED_AT_ONCE + 1])
     overrides: cython.int = table.has_overrides
@@ -121,13 +131,15 @@ def screen(
         continuing: Py_ssize_t = 0
         for i in range(alive):
             states[i] = extend_hash(states[i], text[starts[i] + length - 1])
-            all_hints[i] = table.hints(states[i])
+            table.prefetch_hints(states[i])
         for i in range(alive):
-            start, state, hints = starts[i], states[i], all_hints[i]
+            start, state, hints = starts[i], states[i], table.hints(states[i])
             gap: cython.int = gaps[start + length]
             is_cut: cython.int = gap & CUT
             changes: cython.int = (differs[i] | is_cut ^ 1) & (overrides | (not is_protected(gap)))
-            promising[start] |= changes & (hints & MAY_BE_WORD != 0)
+            changes &= hints & MAY_BE_WORD != 0
+            promising[start] |= changes
+            table.prefetch_slot(state * changes)
             starts[continuing], states[continuing] = start, state
             differs[continuing] = differs[i] | is_cut
             continuing += hints & MAY_CONTINUE

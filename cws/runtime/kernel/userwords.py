@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import cython
 from cython import Py_ssize_t, p_uchar, p_uint, uint, ulonglong
+from cython.cimports.hints import prefetch
 
 from cws.runtime.constants import LONGEST_USER_WORD, USER_FORCED, USER_SPLIT, USER_TAG_SHIFT
 from cws.runtime.kernel.characters import length_of, read_codes
@@ -54,6 +55,20 @@ class UserTable:
         self.slots = cython.cast(p_uint, self.arena.take(cython.cast(Py_ssize_t, 4) << self.bits))
         self.filter = cython.cast(p_uchar, self.arena.take(cython.cast(Py_ssize_t, 2) << self.bits))
         self.records = cython.cast(p_uint, self.arena.take(4 * self.room))
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def prefetch_hints(self, state: ulonglong) -> cython.void:
+        prefetch(self.filter + (state >> (63 - self.bits)))
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def prefetch_slot(self, state: ulonglong) -> cython.void:
+        prefetch(self.slots + (state >> (64 - self.bits)))
 
     @cython.cfunc
     @cython.inline

@@ -71,7 +71,7 @@ def kernel_source(overrides: dict[str, object]) -> str:
                 needs[path.stem].append(imported.rpartition(".")[2])
             if imported.startswith(("cws.runtime.", "__future__")):
                 continue
-            if isinstance(node, ast.Assign) and node.targets[0].id.isupper():
+            if isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "").isupper():
                 values[node.targets[0].id] = ast.literal_eval(node.value)
             bodies[path.stem].append(node)
     order = TopologicalSorter(needs).static_order()
@@ -88,9 +88,10 @@ def extensions() -> list[Extension]:
     constants = runpy.run_path(str(RUNTIME / "constants.py"))
     classes = runpy.run_path(str(RUNTIME / "unicode_table.py"))["character_classes"](constants)
     GENERATED.mkdir(parents=True, exist_ok=True)
-    # Cython ships no declaration of the compiler's prefetch hint, which the kernel cimports.
+    # Cython ships no declaration of these hints to the processor and the garbage collector.
     hint = "__noop" if MSVC else "__builtin_prefetch"
     declaration = f'cdef extern from *:\n    void prefetch "{hint}"(void*) nogil\n'
+    declaration += "    void PyObject_GC_Track(void*)\n    void PyObject_GC_UnTrack(void*)\n"
     write_if_changed(GENERATED / "hints.pxd", declaration)
     modules = []
     for name, (tile, flags) in builds().items():

@@ -9,7 +9,7 @@ from typing import Any
 from cws import modelfile
 from cws.errors import ModelError
 from cws.runtime import kernel
-from cws.runtime.constants import ILLEGAL
+from cws.runtime.constants import ILLEGAL, MOST_VOTE_MARGIN, VOTED_GAPS
 from cws.runtime.plan import Plan
 
 STANDARDS = ("general", "pku", "msr", "ud")
@@ -17,6 +17,7 @@ BUNDLED = (*STANDARDS, "pos", "ner")
 MODEL_FILE = "model.safetensors"
 BMES = ("B", "M", "E", "S")
 MAX_TAGS = 240
+EMBEDDING_TABLES = ("characters", "marks", "ngrams")
 _TASK_NAMES = {"segment": "segmentation", "pos": "part-of-speech", "ner": "entity"}
 
 
@@ -62,7 +63,11 @@ class Model:
             raise ValueError("its task or its tags are unknown")
         if not 1 <= len(tags) <= MAX_TAGS or not all(isinstance(tag, str) for tag in tags):
             raise ValueError(f"it must have 1 to {MAX_TAGS} named tags")
-        plan = Plan(self.metadata["architecture"], len(tags))
+        # Votes imitate the decoder that the model was stored with, and replace its early exit.
+        margin = self.metadata.get("vote_margin", 0) if viterbi == self.metadata["viterbi"] else 0
+        if type(margin) is not int or not 0 <= margin <= MOST_VOTE_MARGIN * segments:
+            raise ValueError(f"its vote margin cannot be {margin!r}")
+        plan = Plan(self.metadata["architecture"] | ({"early_exit": 0} if margin else {}), len(tags))
         if plan.exit_margin and not segments:
             raise ValueError("only segmentation has an early exit")
         width = plan.widths[0]
@@ -83,7 +88,9 @@ class Model:
             raise ValueError("the lexicon points outside the marks")
         if self._tensor("ngrams", "b", None, width) < lexicon.ngrams:
             raise ValueError("the lexicon points outside the n-grams")
-        return kernel.Network(lexicon, plan, tensors, self._transitions(viterbi))
+        for table in EMBEDDING_TABLES if margin else ():
+            self._tensor(f"votes/{table}", "b", self.contents.shapes[table][0], VOTED_GAPS)
+        return kernel.Network(lexicon, plan, tensors, self._transitions(viterbi), margin)
 
     def _transitions(self, learnt: bool) -> list[list[float]]:
         """The decoder's scores, with a last row and column for the edge of the text."""

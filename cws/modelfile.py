@@ -45,6 +45,13 @@ def encode(metadata: Mapping[str, Any], arrays: Mapping[str, Any]) -> bytes:
     return data[: place.start] + checksum + data[place.stop :]
 
 
+def arrays_of(contents: Contents) -> dict[str, Any]:
+    """The tensors as NumPy arrays, which `encode` takes."""
+    import numpy as np
+
+    return {name: np.reshape(flat, contents.shapes[name]) for name, flat in contents.tensors.items()}
+
+
 def decode(data: bytes, name: str) -> Contents:
     """Parse a file's bytes. The safetensors package is not used here, since it imports NumPy."""
     header_end = _header_end(data)

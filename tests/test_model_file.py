@@ -95,9 +95,7 @@ def test_fuzzed_models_with_valid_checksums_load_safely_or_not_at_all():
     text = "".join(SENTENCES[:60] + AWKWARD)
     for _ in range(600):
         contents = load_model(STORED).contents
-        tensors = {
-            name: np.reshape(flat, contents.shapes[name]) for name, flat in contents.tensors.items()
-        }
+        tensors = modelfile.arrays_of(contents)
         mutate(rng, contents.metadata, tensors)
         try:
             segmenter = cws.Segmenter(

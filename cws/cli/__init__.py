@@ -20,6 +20,7 @@ _COMMANDS = {
     "eval": "score a model or another tool against a gold file",
     "train": "train a model",
     "distill": "train models on raw text that a BERT teacher labels",
+    "accelerate": "make a segmenter faster, using raw text",
     "convert": "write a corpus as BMES",
     "embeddings": "write a model's character vectors in word2vec text format",
 }

@@ -7,11 +7,14 @@ import multiprocessing
 import shlex
 from argparse import Namespace
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
+from pathlib import Path
 
 from cws.corpora.datasets import Split, read_set
 from cws.distill.standards import read_standards
 from cws.errors import InputError, needs_extra
 from cws.files import list_files, read_lines, write_atomically
+from cws.model import MODEL_FILE, load_model
 from cws.training.data import Data
 from cws.training.options import parse_flags
 from cws.training.run import train
@@ -71,6 +74,15 @@ def train_student(options: Namespace, standard: str, gold: Split, labels: list[s
     train(parse_flags(flags + shlex.split(options.student_flags)), data)
 
 
+def _add_votes(path: Path, raw: dict[str, list[str]]) -> None:
+    from cws.training import votes
+
+    text = votes.distinct_text(chain.from_iterable(raw.values()))
+    if len(text) >= votes.FEWEST_CHARACTERS:
+        with write_atomically(path) as file:
+            file.write(votes.with_votes(load_model(path), text).data)
+
+
 def distill(options: Namespace) -> None:
     parse_flags(shlex.split(options.student_flags))  # a typo should not wait for the teacher
     raw = {
@@ -89,3 +101,4 @@ def distill(options: Namespace) -> None:
         labels = pool.submit(_teach, options, gold, raw).result()
     for standard in options.standards:
         train_student(options, standard, gold[standard], labels)
+        _add_votes(options.work_dir / standard / MODEL_FILE, raw)

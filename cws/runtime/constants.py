@@ -27,9 +27,10 @@ HANGUL_T = 13
 HANGUL_LV = 14
 HANGUL_LVT = 15
 
-# One byte describes the gap before each character. During decoding the low four bits are
-# Viterbi's back-pointers; afterwards bit 0 is the answer.
+# One byte describes the gap before each character. Around an unsure gap, Viterbi keeps its
+# back-pointers in the low four bits; afterwards bit 0 is the answer.
 CUT = 1
+UNSURE = 2
 MUST_CUT = 16
 NO_CUT = 32
 IN_GRAPHEME = 64
@@ -65,6 +66,10 @@ RELU = 1
 TANH = 2
 SIGMOID = 3
 SWISH = 4
+
+# A feature votes on this many gaps, starting with the one before the previous character.
+VOTED_GAPS = 4
+MOST_VOTE_MARGIN = 0x8000  # no total reaches it
 
 # Layers are computed 16 channels at a time.
 LANES = 16

@@ -33,14 +33,6 @@ _FEWEST_STEPS, _MOST_DEFAULT_EPOCHS = 400, 40
 _LONGEST_AVERAGE = 500
 
 
-def arrays_of(model: Model) -> dict[str, Array]:
-    contents = model.contents
-    return {
-        name: np.asarray(flat).reshape(contents.shapes[name])
-        for name, flat in contents.tensors.items()
-    }
-
-
 class Trainer:
     def __init__(
         self, options: Namespace, data: Data, metadata: dict[str, Any], start: Model | None
@@ -49,7 +41,7 @@ class Trainer:
         self.folder = Path(options.model_dir)
         self.progress = {"epoch": 0, "best_epoch": 0, "best_f1": -1.0}
         keras.utils.set_random_seed(options.seed)
-        stored = arrays_of(start) if start else None
+        stored = modelfile.arrays_of(start.contents) if start else None
         tags = metadata["tags"]
         plan = Plan(metadata["architecture"], len(tags))
         self.vocabulary = Vocabulary(data, options, stored)
@@ -95,7 +87,7 @@ class Trainer:
         return tensors
 
     def resume(self, checkpoint: Model) -> None:
-        stored = arrays_of(checkpoint)
+        stored = modelfile.arrays_of(checkpoint.contents)
         if not all(
             np.array_equal(stored[k], self.vocabulary.tensors[k]) for k in ("symbols", "trie")
         ):

@@ -1,7 +1,7 @@
 """One thread's scratch space for segmenting: texts go in, and their cuts come out."""
 
 import cython
-from cython import Py_ssize_t, p_uchar, p_uint
+from cython import Py_ssize_t, p_int, p_uchar, p_uint, p_ulonglong
 from cython.cimports.libc.string import memset
 
 from cws.runtime.constants import (
@@ -11,9 +11,9 @@ from cws.runtime.constants import (
     SCORE_SCALE,
     SURE,
     UNKNOWN,
+    UNSURE,
 )
 from cws.runtime.kernel.characters import read_codes
-from cws.runtime.kernel.embedding import prefetch_rows
 from cws.runtime.kernel.memory import Arena
 from cws.runtime.kernel.network import Network
 from cws.runtime.kernel.overrides import apply_user_words
@@ -52,10 +52,16 @@ class Cutter:
     gaps: p_uchar
     capacity: Py_ssize_t
     size: Py_ssize_t
+    sums: p_ulonglong  # the votes of each of the window's rows
+    unsure: p_int  # the rows after the gaps that the network must decide
     best: cython.longlong[4]
+    stretch: Py_ssize_t  # where Viterbi began
+    decoded: Py_ssize_t  # where it goes on, or 0
 
     def __init__(self, network: Network) -> None:
         self.window = Window(network)
+        self.sums = cython.cast(p_ulonglong, self.window.arena.take(8 * network.rows))
+        self.unsure = cython.cast(p_int, self.window.arena.take(4 * network.rows))
 
     @cython.cfunc
     @cython.inline
@@ -105,6 +111,7 @@ class Cutter:
             # An appended text's own end is marked already, and never pairs with a carriage return.
             if not (end == line > 0 and text[end] == ord("\n") and text[end - 1] == ord("\r")):
                 gaps[end] = CUT
+                gaps[line] |= CUT
             while start < end:
                 piece = self.window.add(line, start, end)
                 if piece == cython.NULL:
@@ -125,30 +132,78 @@ class Cutter:
     @cython.nogil
     @cython.exceptval(check=False)
     def decode_window(self) -> cython.void:
-        transitions, gap = self.window.network.transitions, self.window.network.gap
-        end = self.window.used - gap
-        self.window.features.match_pairs(self.window.network.lexicon, gap, end)
-        prefetch_rows(self.window.network, self.window.features, gap, end)
-        self.window.sort_rows()
+        first, end = self.window.network.gap, self.window.used - self.window.network.gap
+        self.window.features.match_pairs(self.window.network.lexicon, first, end + 1)
         self.window.features.match_longer(self.window.network.lexicon)
-        self.window.score()
-        if self.table.count:
-            self.mark_sure_gaps()
+        if self.window.network.votes.margin:
+            self.window.network.votes.tally(self.window.features, first - 1, end + 1, self.sums)
+        unsure, wanted = self.unsure, self.window.wanted
+        count: Py_ssize_t = 0
         index: Py_ssize_t
         for index in range(self.window.piece_count):
             piece = self.window.pieces + index
-            start = piece.start
-            if start == piece.line_start:
-                begin_bmes(self.best, self.window.scores_at(start + piece.row_offset))
-                start += 1
-            scores = self.window.scores_at(start + piece.row_offset)
-            advance_bmes(self.best, transitions, scores, self.gaps + start, piece.end - start)
+            count += self.window.network.votes.settle(
+                self.sums,
+                self.gaps - piece.row_offset,
+                max(piece.start, piece.line_start + 1) + piece.row_offset,
+                piece.end + piece.row_offset,
+                unsure + count,
+            )
+        if count:
+            for index in range(count):
+                wanted[2 * index], wanted[2 * index + 1] = unsure[index] - 1, unsure[index]
+            self.window.score(2 * count)
+        if self.table.count:
+            self.mark_sure_gaps()
+        unsure[count] = self.window.used
+        for index in range(self.window.piece_count):
+            piece = self.window.pieces + index
+            while unsure[0] < piece.last:
+                self.decode_gap(piece, unsure[0] - piece.row_offset)
+                unsure += 1
             if piece.end == piece.line_end:
-                gaps, length = self.gaps + piece.line_start, piece.line_end - piece.line_start
-                finish_bmes(self.best, gaps, length)
+                self.finish_stretch(piece.line_end)
                 if self.table.count:
-                    apply_user_words(self.table, self.text + piece.line_start, gaps, length)
+                    start, length = piece.line_start, piece.line_end - piece.line_start
+                    apply_user_words(self.table, self.text + start, self.gaps + start, length)
         self.window.clear()
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def decode_gap(self, piece: cython.pointer[Piece], at: Py_ssize_t) -> cython.void:
+        """Run Viterbi past an unsure gap.
+
+        Two settled gaps in a row fix a tag, so the stretches between such tags decode separately,
+        and the scores of a fixed tag do not matter.
+        """
+        if at - self.decoded > 1:
+            self.finish_stretch(piece.line_end)
+        scores = self.window.scores_at(piece.row_offset)
+        if not self.decoded:
+            self.stretch = max(at - 2, piece.line_start)
+            begin_bmes(self.best, scores + self.stretch * LANES, self.gaps[self.stretch])
+            self.decoded = self.stretch + 1
+        transitions = self.window.network.transitions
+        position: Py_ssize_t
+        for position in range(self.decoded, at + 1):
+            advance_bmes(self.best, transitions, scores + position * LANES, self.gaps + position)
+        self.decoded = at + 1
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def finish_stretch(self, line_end: Py_ssize_t) -> cython.void:
+        end, self.decoded = self.decoded, 0
+        if not end:
+            return
+        if end < line_end:
+            transitions = self.window.network.transitions
+            advance_bmes(self.best, transitions, self.window.scores_at(0), self.gaps + end)
+            end += 1
+        finish_bmes(self.best, self.gaps + self.stretch, end - self.stretch)
 
     @cython.cfunc
     @cython.nogil
@@ -175,7 +230,10 @@ class Cutter:
                 join = max(before[TAG_B], before[TAG_M]) + max(after[TAG_M], after[TAG_E])
                 cut = max(before[TAG_E], before[TAG_S]) + max(after[TAG_B], after[TAG_S])
                 known: cython.int = no_lexicon | (marks[2 * row + 1] >= MARKS_PER_CLASS)
-                gaps[at] |= SURE * (known & (join - cut > SURE_MARGIN * SCORE_SCALE))
+                is_firm: cython.int = (
+                    join - cut > SURE_MARGIN * SCORE_SCALE if gaps[at] & UNSURE else ~gaps[at] & CUT
+                )
+                gaps[at] |= SURE * (known & is_firm)
             # Near a rare character the model is guessing, whatever its scores say.
             for row in range(piece.first, piece.last):
                 if symbols[row] == UNKNOWN or symbols[row] >= COMMON_SYMBOLS:

@@ -9,19 +9,11 @@ from cws.runtime.kernel.cutter import KEPT_CHARACTERS, Cutter
 from cws.runtime.kernel.lexicon import word_class
 from cws.runtime.kernel.memory import Arena, copy_out
 from cws.runtime.kernel.network import Network
-from cws.runtime.kernel.results import (
-    Strings,
-    make_token,
-    next_cut,
-    string_key,
-    write_joined,
-    write_utf8,
-)
 from cws.runtime.kernel.spans import is_alphanumeric
 from cws.runtime.kernel.userwords import UserWords
-from cws.tokens import Token
-
-token_type = cython.declare(object, Token)
+from cws.runtime.kernel.strings import Strings, string_key
+from cws.runtime.kernel.tokens import make_token, offset_object
+from cws.runtime.kernel.utf8 import next_cut, write_joined, write_utf8
 
 
 @cython.cclass
@@ -89,8 +81,8 @@ class Engine:
         for i in range(len(tokens)):
             word = tokens[i]
             position += length_of(word)
-            end: object = position
-            tokens[i] = make_token(token_type, word, start, end)
+            end = offset_object(position)
+            tokens[i] = make_token(word, start, end)
             start = end
         return tokens
 
@@ -193,7 +185,7 @@ class Engine:
     ) -> None:
         codes = cutter.text + start
         word = self.strings.word(codes, end - start, string_key(codes, end - start))
-        found.append(make_token(token_type, word, start, end) if with_offsets else word)
+        found.append(make_token(word, start, end) if with_offsets else word)
 
     @cython.final
     @cython.cfunc

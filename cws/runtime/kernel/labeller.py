@@ -5,7 +5,6 @@ from cython import Py_ssize_t, p_uchar
 
 from cws.runtime.constants import LINE_BREAK, SPACE, USER_TAG_SHIFT
 from cws.runtime.kernel.characters import kind_of, length_of, read_codes
-from cws.runtime.kernel.embedding import prefetch_rows
 from cws.runtime.kernel.memory import Arena, copy_out
 from cws.runtime.kernel.network import Network, whole_lanes
 from cws.runtime.kernel.userwords import UserWords
@@ -74,9 +73,9 @@ class Labeller:
             piece = window.add(0, start, size)
             for i in range(piece.first, piece.last):
                 window.features.put_word(self.network.lexicon, i, words[line[i - piece.row_offset]])
-            prefetch_rows(self.network, window.features, piece.first, piece.last)
-            window.sort_rows()
-            window.score()
+            for i in range(start, piece.end):
+                window.wanted[i - start] = i + piece.row_offset
+            window.score(piece.end - start)
             for i in range(start, piece.end):
                 scores = window.scores_at(i + piece.row_offset)
                 advance_tags(best, transitions, tags, scores, pointers + i * tags)

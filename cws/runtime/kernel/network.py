@@ -9,6 +9,7 @@ from cws.runtime.constants import LANES, LONGEST_WORD, SCORE_SCALE
 from cws.runtime.kernel.affine import Layer, Source
 from cws.runtime.kernel.lexicon import Lexicon
 from cws.runtime.kernel.memory import Arena, address_of
+from cws.runtime.kernel.votes import Votes
 
 # A BiLSTM reads a long line in pieces, each with this much more context on both sides.
 LSTM_OVERLAP = 48
@@ -32,7 +33,9 @@ class Network:
     arena: Arena
     tensors: dict
     lexicon = cython.declare(Lexicon, visibility="readonly")
+    votes: Votes
     width: Py_ssize_t
+    reach: Py_ssize_t  # how far from a row the layers read the embeddings
     characters: p_float
     marks: p_float
     ngrams: p_schar
@@ -53,10 +56,13 @@ class Network:
     activation_count: Py_ssize_t
     widest: Py_ssize_t
 
-    def __init__(self, lexicon: Lexicon, plan: Any, tensors: dict, transitions: list) -> None:
+    def __init__(
+        self, lexicon: Lexicon, plan: Any, tensors: dict, transitions: list, vote_margin: int
+    ) -> None:
         """`tensors` must have passed the shape checks of cws.model."""
         self.arena = Arena()
         self.lexicon, self.tensors = lexicon, tensors
+        self.votes = Votes(tensors, vote_margin)
         self.width = plan.widths[0]
         self.characters = self.aligned(tensors["characters"])
         self.marks = self.aligned(tensors["marks"])
@@ -64,9 +70,11 @@ class Network:
         self.ngram_scale = tensors["ngram_scale"][0]
         self.gap = plan.gap
         recurrent = any([step.direction for step in plan.steps])
-        self.context = LSTM_OVERLAP if recurrent else plan.reaches[0] + LONGEST_WORD - 1
+        # A gap depends on the rows on both sides of it, and on the votes of one more each way.
+        self.context = LSTM_OVERLAP if recurrent else max(plan.reaches[0], 1) + LONGEST_WORD
         self.piece = LSTM_PIECE if recurrent else max(CNN_PIECE, 4 * self.context)
         self.rows = LSTM_WINDOW if recurrent else self.piece + 2 * (self.context + self.gap)
+        self.reach = self.rows if recurrent else plan.reaches[0]
         self.lay_out(plan, tensors)
         self.exit_margin = plan.exit_margin
         self.tags = len(transitions) - 1
@@ -111,7 +119,7 @@ class Network:
             layer.target = locate(offsets[step.target], plan.widths[step.target], 0)
             layer.inputs, layer.outputs = plan.kernel_shape(step)
             layer.activation, layer.direction = step.activation, step.direction
-            layer.reach = plan.reaches[step.target]
+            layer.reach = self.rows if step.direction else plan.reaches[step.target]
             layer.read_across_rows = step.target in shifted
             self.widest = max(self.widest, whole_lanes(layer.outputs))
             if packed.setdefault(step.name, index) == index:

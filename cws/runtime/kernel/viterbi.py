@@ -3,7 +3,7 @@
 import cython
 from cython import Py_ssize_t, longlong, p_int, p_longlong, p_uchar
 
-from cws.runtime.constants import CONSTRAINTS, LANES, MUST_CUT, NO_CUT
+from cws.runtime.constants import CONSTRAINTS, CUT, LANES, UNSURE
 from cws.runtime.kernel.network import whole_lanes
 
 # Tags in the model's order.
@@ -21,58 +21,57 @@ BEAM = 32768
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def begin_bmes(best: p_longlong, scores: p_int) -> cython.void:
-    best[TAG_M] = best[TAG_E] = IMPOSSIBLE
-    best[TAG_B], best[TAG_S] = scores[TAG_B], scores[TAG_S]
+def obey_gap(best: p_longlong, gap: cython.int) -> cython.void:
+    """Rule out the tags that contradict a settled gap before them."""
+    impossible: longlong = IMPOSSIBLE
+    start_cost: longlong = impossible * (gap & (CUT | UNSURE) == 0)
+    join_cost: longlong = impossible * (gap & (CUT | UNSURE) == CUT)
+    best[TAG_B] = max(best[TAG_B] + start_cost, impossible)
+    best[TAG_S] = max(best[TAG_S] + start_cost, impossible)
+    best[TAG_M] = max(best[TAG_M] + join_cost, impossible)
+    best[TAG_E] = max(best[TAG_E] + join_cost, impossible)
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def advance_bmes(
-    best: p_longlong, transitions: p_int, scores: p_int, gaps: p_uchar, count: Py_ssize_t
-) -> cython.void:
-    """Extend the four best paths. Each tag has two legal predecessors, so one bit points back."""
-    b: longlong = best[TAG_B]
-    m: longlong = best[TAG_M]
-    e: longlong = best[TAG_E]
-    s: longlong = best[TAG_S]
-    after_b, after_m = transitions + TAG_B * LANES, transitions + TAG_M * LANES
-    after_e, after_s = transitions + TAG_E * LANES, transitions + TAG_S * LANES
-    b_m, b_e, m_m, m_e = after_b[TAG_M], after_b[TAG_E], after_m[TAG_M], after_m[TAG_E]
-    e_b, e_s, s_b, s_s = after_e[TAG_B], after_e[TAG_S], after_s[TAG_B], after_s[TAG_S]
-    i: Py_ssize_t
-    for i in range(count):
-        emitted = scores + i * LANES
-        gap: cython.int = gaps[i]
-        # A state is (ends a word) << 1 | (starts a word); its bit says if the previous starts one.
-        gaps[i] = (
-            gap
-            | (b + b_m > m + m_m)
-            | (s + s_b > e + e_b) << 1
-            | (b + b_e > m + m_e) << 2
-            | (s + s_s > e + e_s) << 3
-        )
-        b, m, e, s = (
-            max(e + e_b, s + s_b) + emitted[TAG_B],
-            max(b + b_m, m + m_m) + emitted[TAG_M],
-            max(b + b_e, m + m_e) + emitted[TAG_E],
-            max(e + e_s, s + s_s) + emitted[TAG_S],
-        )
-        if gap & (MUST_CUT | NO_CUT):
-            if gap & NO_CUT:
-                b = s = IMPOSSIBLE
-            else:
-                m = e = IMPOSSIBLE
-    best[TAG_B], best[TAG_M], best[TAG_E], best[TAG_S] = b, m, e, s
+def begin_bmes(best: p_longlong, scores: p_int, gap: cython.int) -> cython.void:
+    tag: Py_ssize_t
+    for tag in range(4):
+        best[tag] = scores[tag]
+    obey_gap(best, gap)
 
 
 @cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def advance_bmes(best: p_longlong, transitions: p_int, scores: p_int, gap: p_uchar) -> cython.void:
+    """Extend the four best paths. Each tag has two legal predecessors, so one bit points back."""
+    after_b, after_m = transitions + TAG_B * LANES, transitions + TAG_M * LANES
+    after_e, after_s = transitions + TAG_E * LANES, transitions + TAG_S * LANES
+    b_m, b_e = best[TAG_B] + after_b[TAG_M], best[TAG_B] + after_b[TAG_E]
+    m_m, m_e = best[TAG_M] + after_m[TAG_M], best[TAG_M] + after_m[TAG_E]
+    e_b, e_s = best[TAG_E] + after_e[TAG_B], best[TAG_E] + after_e[TAG_S]
+    s_b, s_s = best[TAG_S] + after_s[TAG_B], best[TAG_S] + after_s[TAG_S]
+    best[TAG_B], best[TAG_S] = max(e_b, s_b) + scores[TAG_B], max(e_s, s_s) + scores[TAG_S]
+    best[TAG_M], best[TAG_E] = max(b_m, m_m) + scores[TAG_M], max(b_e, m_e) + scores[TAG_E]
+    obey_gap(best, gap[0])
+    # A state is (ends a word) << 1 | (starts a word); its bit says if the previous starts one.
+    pointers: cython.int = (b_m > m_m) | (s_b > e_b) << 1 | (b_e > m_e) << 2 | (s_s > e_s) << 3
+    gap[0] = gap[0] & CONSTRAINTS | pointers
+
+
+@cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def finish_bmes(best: p_longlong, gaps: p_uchar, count: Py_ssize_t) -> cython.void:
-    """Follow the back-pointers of a whole line, replacing them with the cuts."""
-    state: cython.uint = 2 + (best[TAG_S] > best[TAG_E])
+    """Follow the back-pointers from a settled gap, replacing them with the cuts."""
+    before_cut: cython.uint = 2 + (best[TAG_S] > best[TAG_E])
+    before_join: cython.uint = best[TAG_B] > best[TAG_M]
+    state: cython.uint = before_cut if gaps[count] & CUT else before_join
     i: Py_ssize_t
     for i in range(count - 1, -1, -1):
         gap: cython.uint = gaps[i]

@@ -50,14 +50,14 @@ class Window:
     pieces: cython.pointer[Piece]
     piece_count: Py_ssize_t
     used: Py_ssize_t
-    live: p_int  # the rows that hold text
+    wanted: p_int  # the rows to score, in order; repeats do no harm
+    live: p_int  # of the rows that a layer needs, those that hold text
     live_count: Py_ssize_t
     blank: p_int  # the rest: whitespace, and the gaps between pieces
     blank_count: Py_ssize_t
-    unsure: p_int
-    chosen: p_int
+    stepping: p_int  # the row that each piece's LSTM has reached
     counting: p_int  # 0, 1, 2...
-    gathered: cython.p_schar
+    scratch: p_float
     gates: p_float
     cells: p_float
 
@@ -71,17 +71,16 @@ class Window:
         self.scores = cython.cast(p_int, self.arena.take(4 * rows * network.scores.stride))
         self.live = cython.cast(p_int, self.arena.take(4 * rows))
         self.blank = cython.cast(p_int, self.arena.take(4 * rows))
-        self.unsure = cython.cast(p_int, self.arena.take(4 * rows))
-        self.chosen = cython.cast(p_int, self.arena.take(4 * rows))
+        self.wanted = cython.cast(p_int, self.arena.take(8 * rows))
+        self.stepping = cython.cast(p_int, self.arena.take(4 * LSTM_GROUP))
         self.counting = cython.cast(p_int, self.arena.take(4 * LSTM_GROUP))
-        self.gathered = cython.cast(
-            cython.p_schar, self.arena.take(rows * whole_lanes(network.width))
-        )
+        self.scratch = cython.cast(p_float, self.arena.take(5 * rows * whole_lanes(network.width)))
         self.gates = cython.cast(p_float, self.arena.take(4 * LSTM_GROUP * network.widest))
         self.cells = cython.cast(p_float, self.arena.take(4 * LSTM_GROUP * network.widest))
         i: cython.int
         for i in range(LSTM_GROUP):
             self.counting[i] = i
+        self.features.symbols[network.gap - 1] = BLANK
         self.clear()
 
     @cython.cfunc
@@ -124,56 +123,72 @@ class Window:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def score(self) -> cython.void:
-        """Run the network over the pieces, whose features are in place and rows sorted."""
-        first, end = self.network.gap, self.used - self.network.gap
-        output, gathered, width = self.activations, self.gathered, self.network.width
+    def score(self, wanted_count: Py_ssize_t) -> cython.void:
+        """Score the rows listed in `wanted`. Each layer runs only where they depend on it."""
+        reach = self.network.reach
+        self.choose_near(wanted_count, reach)
+        rows, count, output = self.live, self.live_count, self.activations
         # With the default widths as constants, each sum is one or two instructions.
-        if width == LANES:
-            embed(self.network, self.features, output, gathered, first, end, LANES)
-        elif width == 2 * LANES:
-            embed(self.network, self.features, output, gathered, first, end, 2 * LANES)
+        if self.network.width == LANES:
+            embed(self.network, self.features, rows, count, output, self.scratch, LANES)
+        elif self.network.width == 2 * LANES:
+            embed(self.network, self.features, rows, count, output, self.scratch, 2 * LANES)
         else:
-            embed(self.network, self.features, output, gathered, first, end, width)
+            embed(
+                self.network, self.features, rows, count, output, self.scratch, self.network.width
+            )
         self.zero_blanks(0, whole_lanes(self.network.width))
-        rows, count = self.live, self.live_count
-        unsure_count: Py_ssize_t = -1
         index: Py_ssize_t
         for index in range(self.network.layer_count):
             layer = self.network.layers + index
+            if layer.reach != reach:
+                reach = layer.reach
+                self.choose_near(wanted_count, reach)
             if layer.read_across_rows:
                 self.zero_blanks(layer.target.offset, layer.target.stride)
             if layer.direction:
                 self.run_lstm(layer)
                 continue
-            if unsure_count > 0 and layer.reach:
-                rows, count = self.chosen, self.choose_near_unsure(unsure_count, layer.reach)
-            elif unsure_count > 0:
-                rows, count = self.unsure, unsure_count
-            output = self.activations + layer.target.offset
-            affine(layer, self.activations, rows, count, output, layer.target.stride, rows)
+            output, stride = self.activations + layer.target.offset, layer.target.stride
+            affine(layer, self.activations, rows, self.live_count, output, stride, rows)
+            if layer.target.offset == self.network.scores.offset:
+                self.store_scores()
             if index == self.network.exit_after:
-                unsure_count = self.find_unsure()
-                if not unsure_count:
-                    break
-        stride = self.network.scores.stride
-        raw = self.activations + self.network.scores.offset + first * stride
-        to_integers(raw, self.scores_at(first), (end - first) * stride)
+                wanted_count, reach = self.keep_unsure(), -1
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def sort_rows(self) -> cython.void:
-        symbols, live, blank = self.features.symbols, self.live, self.blank
+    def choose_near(self, wanted_count: Py_ssize_t, reach: Py_ssize_t) -> cython.void:
+        """Sort the rows within `reach` of a wanted row into the live and the blank."""
+        symbols, wanted, live, blank = self.features.symbols, self.wanted, self.live, self.blank
         live_count: Py_ssize_t = 0
         blank_count: Py_ssize_t = 0
-        row: Py_ssize_t
-        for row in range(self.network.gap, self.used):
-            live[live_count] = blank[blank_count] = row
-            live_count += symbols[row] != BLANK
-            blank_count += symbols[row] == BLANK
+        row: Py_ssize_t = self.network.gap
+        i: Py_ssize_t
+        for i in range(wanted_count):
+            row = max(row, wanted[i] - reach)
+            end: Py_ssize_t = min(self.used, wanted[i] + reach + 1)
+            while row < end:
+                live[live_count] = blank[blank_count] = row
+                live_count += symbols[row] != BLANK
+                blank_count += symbols[row] == BLANK
+                row += 1
         self.live_count, self.blank_count = live_count, blank_count
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def store_scores(self) -> cython.void:
+        raw, stride = self.activations + self.network.scores.offset, self.network.scores.stride
+        panel: Py_ssize_t
+        i: Py_ssize_t
+        for panel in range(0, stride, LANES):
+            for i in range(self.live_count):
+                at = self.live[i] * stride + panel
+                to_integers(raw + at, self.scores + at, LANES)
 
     @cython.cfunc
     @cython.inline
@@ -192,9 +207,9 @@ class Window:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def find_unsure(self) -> Py_ssize_t:
-        """List the rows whose best early BMES score leads by less than the margin."""
-        live, unsure, margin = self.live, self.unsure, self.network.exit_margin
+    def keep_unsure(self) -> Py_ssize_t:
+        """Want only the rows whose best early BMES score leads by less than the margin."""
+        live, wanted, margin = self.live, self.wanted, self.network.exit_margin
         all_scores = self.activations + self.network.scores.offset
         count: Py_ssize_t = 0
         i: Py_ssize_t
@@ -204,24 +219,8 @@ class Window:
             second = max(
                 min(left, right), max(min(scores[0], scores[1]), min(scores[2], scores[3]))
             )
-            unsure[count] = live[i]
+            wanted[count] = live[i]
             count += max(left, right) - second < margin
-        return count
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def choose_near_unsure(self, unsure_count: Py_ssize_t, reach: Py_ssize_t) -> Py_ssize_t:
-        """List the rows of text within `reach` of an unsure row."""
-        count: Py_ssize_t = 0
-        row: Py_ssize_t = self.network.gap
-        i: Py_ssize_t
-        for i in range(unsure_count):
-            row = max(row, self.unsure[i] - reach)
-            while row < min(self.used, self.unsure[i] + reach + 1):
-                self.chosen[count] = row
-                count += self.features.symbols[row] != BLANK
-                row += 1
         return count
 
     @cython.cfunc
@@ -244,20 +243,20 @@ class Window:
                 for i in range(size):
                     piece = self.pieces + group + i
                     owners[count] = i
-                    self.chosen[count] = (
+                    self.stepping[count] = (
                         piece.first + step if layer.direction > 0 else piece.last - 1 - step
                     )
                     count += step < piece.last - piece.first
                 if not count:
                     break
                 affine(
-                    layer, self.activations, self.chosen, count, self.gates, stride, self.counting
+                    layer, self.activations, self.stepping, count, self.gates, stride, self.counting
                 )
                 for i in range(count):
                     # Keras orders the gates: input, forget, candidate, output.
                     gates, cell = self.gates + i * stride, self.cells + owners[i] * stride
                     state = self.activations + layer.target.offset
-                    state += self.chosen[i] * layer.target.stride
+                    state += self.stepping[i] * layer.target.stride
                     squash(SIGMOID, gates, 2 * units)
                     squash(TANH, gates + 2 * units, units)
                     squash(SIGMOID, gates + 3 * units, units)

@@ -1,33 +1,26 @@
-"""Turn cuts into Python objects or UTF-8."""
+"""Turn cuts into a list of `str`."""
 
 import cython
-from cython import Py_ssize_t, p_uchar, p_uint, uint, ulonglong
+from cython import Py_ssize_t, p_uchar, p_uint, p_ushort, ulonglong
 from cython.cimports.cpython.list import PyList_New, PyList_SET_ITEM
-from cython.cimports.cpython.object import PyTypeObject
 from cython.cimports.cpython.ref import Py_INCREF, Py_XDECREF, PyObject
-from cython.cimports.cpython.unicode import PyUnicode_FromKindAndData
+from cython.cimports.cpython.unicode import (
+    PyUnicode_DATA,
+    PyUnicode_FromKindAndData,
+    PyUnicode_New,
+)
 from cython.cimports.hints import prefetch
 
-from cws.runtime.constants import CUT, LINE_BREAK, SPACE
-from cws.runtime.kernel.characters import is_blank, kind_of
+from cws.runtime.constants import CUT
 from cws.runtime.kernel.memory import Arena
 from cws.runtime.kernel.userwords import HASH_FACTOR
 
 STRING_CACHE_BITS = 14
 LONGEST_CACHED = 3
+# A missing word evicts another one time in this many, so frequent words stay.
+MISSES_PER_EVICTION = 16
 WORDS_AT_ONCE = 256
 CachedString = cython.struct(key=ulonglong, string=cython.pointer[PyObject])
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def next_cut(gaps: p_uchar, at: Py_ssize_t) -> Py_ssize_t:
-    at += 1
-    while not gaps[at] & CUT:
-        at += 1
-    return at
 
 
 @cython.cfunc
@@ -52,13 +45,31 @@ def string_key(codes: p_uint, length: Py_ssize_t) -> ulonglong:
     return (key | cython.cast(ulonglong, codes[2]) << 42) & (top - 1) | top
 
 
+@cython.cfunc
+@cython.inline
+def new_string(codes: p_uint, length: Py_ssize_t) -> object:
+    """Most words take two bytes a character, and filling those in directly is quicker."""
+    bits: cython.uint = 0
+    i: Py_ssize_t
+    for i in range(length):
+        bits |= codes[i]
+    if not 0x100 <= bits < 0x10000:
+        return PyUnicode_FromKindAndData(4, codes, length)
+    string = PyUnicode_New(length, 0xFFFF)
+    data = cython.cast(p_ushort, PyUnicode_DATA(string))
+    for i in range(length):
+        data[i] = codes[i]
+    return string
+
+
 @cython.final
 @cython.cclass
 class Strings:
-    """Keeps the `str` of recent short words, since making one costs more than finding its cut."""
+    """Keeps the `str` of frequent short words, since making one costs more than finding its cut."""
 
     arena: Arena
     cache: cython.pointer[CachedString]
+    misses: cython.uint
 
     def __init__(self) -> None:
         self.arena = Arena()
@@ -82,8 +93,9 @@ class Strings:
     def word(self, codes: p_uint, length: Py_ssize_t, key: ulonglong) -> object:
         entry = self.entry(key)
         if entry.key != key:
-            string = PyUnicode_FromKindAndData(4, codes, length)
-            if length > LONGEST_CACHED:
+            string = new_string(codes, length)
+            self.misses += 1
+            if (entry.key and self.misses % MISSES_PER_EVICTION) or length > LONGEST_CACHED:
                 return string
             Py_INCREF(string)
             Py_XDECREF(entry.string)
@@ -120,69 +132,3 @@ class Strings:
             start = ends[count]
             made += count
         return words
-
-
-@cython.cfunc
-@cython.inline
-def make_token(token_type: object, word: object, start: object, end: object) -> object:
-    """Retype a new tuple: a named tuple has the same layout, but a slow constructor."""
-    token = (word, start, end)
-    Py_INCREF(token_type)
-    cython.cast(cython.pointer[PyObject], token).ob_type = cython.cast(
-        cython.pointer[PyTypeObject], token_type
-    )
-    return token
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def write_utf8(code: uint, output: p_uchar) -> p_uchar:
-    if 0x800 <= code < 0x10000:
-        output[0], output[1], output[2] = 0xE0 | code >> 12, 0x80 | code >> 6 & 63, 0x80 | code & 63
-        return output + 3
-    if code < 0x80:
-        output[0] = code
-        return output + 1
-    if code < 0x800:
-        output[0], output[1] = 0xC0 | code >> 6, 0x80 | code & 63
-        return output + 2
-    output[0], output[1] = 0xF0 | code >> 18, 0x80 | code >> 12 & 63
-    output[2], output[3] = 0x80 | code >> 6 & 63, 0x80 | code & 63
-    return output + 4
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def write_joined(
-    text: p_uint,
-    gaps: p_uchar,
-    length: Py_ssize_t,
-    separator: p_uchar,
-    separator_size: Py_ssize_t,
-    output: p_uchar,
-) -> p_uchar:
-    """Write the words with a separator between them. Of whitespace, only line breaks remain."""
-    follows_word: cython.int = 0
-    at: Py_ssize_t = 0
-    i: Py_ssize_t
-    while at < length:
-        is_cut: cython.int = gaps[at] & CUT
-        if kind_of(text[at]) >= SPACE and is_cut:
-            if kind_of(text[at]) == LINE_BREAK:
-                for i in range(at, next_cut(gaps, at)):
-                    output = write_utf8(text[i], output)
-                follows_word = 0
-            if is_blank(text + at, next_cut(gaps, at) - at):
-                at = next_cut(gaps, at)
-                continue
-        # Always write the separator, and keep it only at a cut: there is no branch to guess.
-        output[0] = separator[0]
-        for i in range(1, separator_size):
-            output[i] = separator[i]
-        output = write_utf8(text[at], output + (is_cut & follows_word) * separator_size)
-        follows_word = 1
-        at += 1
-    return output

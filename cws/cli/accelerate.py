@@ -1,0 +1,29 @@
+"""`cws accelerate`."""
+
+from __future__ import annotations
+
+import argparse
+
+from cws.cli import common
+from cws.errors import needs_extra
+from cws.files import list_files, read_lines, write_atomically
+from cws.model import load_model
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("raw", nargs="+", metavar="RAW", help="files or folders of text like that you will cut")
+    add("--model", required=True, metavar="NAME_OR_PATH", help="a model file or a run's folder")
+    add("-o", "--output", required=True, metavar="FILE", help="the new model file")
+    common.add_encoding(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    model = load_model(options.model, "segment")
+    files = [file for path in options.raw for file in list_files(path)]
+    common.refuse_overwriting(options.output, [*files, model.name])
+    with needs_extra("train"), write_atomically(options.output) as output:
+        from cws.training.votes import distinct_text, with_votes
+
+        text = distinct_text(line for file in files for line in read_lines(file, options.encoding))
+        output.write(with_votes(model, text).data)

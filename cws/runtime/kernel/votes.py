@@ -1,0 +1,98 @@
+"""A linear first layer, folded into tables, that settles the easy gaps without the network.
+
+Each character, mark and n-gram votes on the four gaps around its position: in 野生动物, 动 votes on
+those before 生, 动, 物 and the next character. The four votes share one 64-bit integer, so one
+addition sums them all.
+"""
+
+from typing import Any
+
+import cython
+from cython import Py_ssize_t, p_int, p_schar, p_uchar, p_ulonglong, ulonglong
+
+from cws.runtime.constants import CUT, MOST_VOTE_MARGIN, MUST_CUT, NO_CUT, UNSURE, VOTED_GAPS
+from cws.runtime.kernel.features import Features
+from cws.runtime.kernel.memory import Arena, address_of
+
+# Keeps each 16-bit sum positive: a position has under 64 features, and a vote is one byte.
+VOTE_OFFSET = 0x2000
+
+
+@cython.final
+@cython.cclass
+class Votes:
+    arena: Arena
+    characters: p_ulonglong
+    marks: p_ulonglong
+    ngrams: p_ulonglong
+    margin: cython.int  # a smaller total leaves the gap to the network
+
+    def __init__(self, tensors: dict, margin: int) -> None:
+        """With a margin of 0 there are no tables, and no gap is settled."""
+        self.arena, self.margin = Arena(), margin
+        if margin:
+            self.characters = self.pack(tensors["votes/characters"], VOTE_OFFSET)
+            self.marks = self.pack(tensors["votes/marks"], 0)
+            self.ngrams = self.pack(tensors["votes/ngrams"], 0)
+
+    @cython.cfunc
+    def pack(self, table: Any, offset: cython.int) -> p_ulonglong:
+        votes = cython.cast(p_schar, address_of(table))
+        rows: Py_ssize_t = len(table) // VOTED_GAPS
+        packed = cython.cast(p_ulonglong, self.arena.take(8 * rows))
+        row: Py_ssize_t
+        gap: Py_ssize_t
+        for row in range(rows):
+            for gap in range(VOTED_GAPS):
+                vote: ulonglong = votes[row * VOTED_GAPS + gap] + offset
+                packed[row] += vote << 16 * gap
+        return packed
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def tally(
+        self, features: Features, first: Py_ssize_t, end: Py_ssize_t, sums: p_ulonglong
+    ) -> cython.void:
+        """Sum the votes of each row's features."""
+        characters, marks, ngrams = self.characters, self.marks, self.ngrams
+        symbol_of_row, ngram_of_row = features.symbols, features.ngrams
+        marks_of_row, extras = features.marks, features.extras
+        row: Py_ssize_t
+        i: Py_ssize_t
+        for row in range(first, end):
+            sums[row] = (
+                characters[symbol_of_row[row]]
+                + ngrams[ngram_of_row[row]]
+                + marks[marks_of_row[2 * row]]
+                + marks[marks_of_row[2 * row + 1]]
+            )
+        for i in range(features.extra_count):
+            sums[extras[2 * i]] += marks[extras[2 * i + 1]]
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def settle(
+        self, sums: p_ulonglong, gaps: p_uchar, first: Py_ssize_t, end: Py_ssize_t, unsure: p_int
+    ) -> Py_ssize_t:
+        """Cut or join the gaps before these rows where a rule or the votes decide. List the rest."""
+        margin: cython.int = self.margin or MOST_VOTE_MARGIN + 1
+        count: Py_ssize_t = 0
+        row: Py_ssize_t
+        running: ulonglong = (sums[first - 2] >> 32) + (sums[first - 1] >> 16) + sums[first]
+        for row in range(first, end):
+            running = (running >> 16) + sums[row + 1]
+            gap: cython.int = gaps[row]
+            # A rule outvotes everything.
+            total: cython.int = cython.cast(cython.ushort, running) - VOTED_GAPS * VOTE_OFFSET
+            total += (2 * (gap & MUST_CUT) - (gap & NO_CUT)) << 16
+            is_unsure: cython.int = cython.cast(cython.uint, total + margin - 1) < cython.cast(
+                cython.uint, 2 * margin - 1
+            )
+            gaps[row] = gap | CUT * (total > 0) | UNSURE * is_unsure
+            unsure[count] = row
+            count += is_unsure
+        return count

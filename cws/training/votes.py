@@ -1,0 +1,114 @@
+"""Teach the votes of cws/runtime/kernel/votes.py to imitate a segmenter's network."""
+
+from __future__ import annotations
+
+import random
+from bisect import bisect_left
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from cws import modelfile
+from cws.corpora.scoring import score_words
+from cws.errors import InputError
+from cws.model import EMBEDDING_TABLES, Model
+from cws.runtime import kernel
+from cws.runtime.constants import BLANK, MOST_VOTE_MARGIN, VOTED_GAPS
+from cws.segmenter import Segmenter
+from cws.training.trie import Array
+
+AGREEMENT = 99.95  # word F1 against the network alone
+FEWEST_CHARACTERS = 500_000  # with less, too few words are held out to measure that
+_MOST_CHARACTERS, _MOST_HELD_OUT = 30_000_000, 500_000
+_BATCH_CHARACTERS = 32_000
+_EPOCHS = 2
+_OWN_RATE, _SHARED_RATE = 0.6, 0.1
+_STEPS_PER_UNIT = 8  # of log odds; a byte then holds up to 16
+
+
+class _Batch(NamedTuple):
+    positions: Array  # where each feature occurs
+    rows: Array  # its row, with the three tables end to end
+    cuts: Array
+    is_open: Array  # whether a gap has text on both sides
+
+
+def _batch(text: str, segmenter: Segmenter, table_starts: Array) -> _Batch:
+    text = f"\n\n{text}\n\n"
+    found = kernel.extract_features(segmenter.model.network.lexicon, text)
+    symbols = np.frombuffer(found[0], np.uint16)
+    ngrams, marks, extras = (np.frombuffer(array, np.int32) for array in found[1:])
+    every = np.arange(len(text))
+    cuts = np.zeros(len(text) + 1, bool)
+    cuts[np.cumsum(list(map(len, segmenter.cut(text))))] = True
+    return _Batch(
+        np.r_[every, every.repeat(2), extras[::2], every],
+        np.r_[symbols, table_starts[1] + np.r_[marks, extras[1::2]], table_starts[2] + ngrams],
+        cuts[:-1],
+        (symbols != BLANK) & (np.roll(symbols, 1) != BLANK),
+    )
+
+
+def _gradient(batch: _Batch, votes: Array) -> Array:
+    """Of the logistic loss, for each vote."""
+    sums = (np.bincount(batch.positions, column[batch.rows]) for column in votes)
+    odds = np.sum([np.roll(part, gap - 1) for gap, part in enumerate(sums)], 0)
+    errors = (0.5 + 0.5 * np.tanh(odds / 2) - batch.cuts) * batch.is_open
+    by_gap = (np.roll(errors, 1 - gap)[batch.positions] for gap in range(VOTED_GAPS))
+    return np.array([np.bincount(batch.rows, part, votes.shape[1]) for part in by_gap], np.float32)
+
+
+def _fit(text: str, segmenter: Segmenter, tensors: dict[str, Array]) -> dict[str, Array]:
+    """Adagrad. A vote is partly a function of the embedding, which serves unseen features."""
+    tables = [tensors["characters"], tensors["marks"], tensors["ngrams"] * tensors["ngram_scale"]]
+    embeddings, table_starts = np.concatenate(tables), np.cumsum([0, *map(len, tables[:-1])])
+    own = np.zeros((VOTED_GAPS, len(embeddings)), np.float32)
+    shared = np.zeros((VOTED_GAPS, embeddings.shape[1]), np.float32)
+    own_squares, shared_squares = np.full_like(own, 0.01), np.full_like(shared, 0.01)
+    starts, rng = np.arange(0, len(text), _BATCH_CHARACTERS), np.random.default_rng(0)
+    for start in np.concatenate([rng.permutation(starts) for _ in range(_EPOCHS)]):
+        batch = _batch(text[start : start + _BATCH_CHARACTERS], segmenter, table_starts)
+        gradient = _gradient(batch, own + shared @ embeddings.T)
+        for weights, squares, step, rate in (
+            (own, own_squares, gradient, _OWN_RATE),
+            (shared, shared_squares, gradient @ embeddings, _SHARED_RATE),
+        ):
+            squares += step**2
+            weights -= rate * step / np.sqrt(squares)
+    votes = np.round((own + shared @ embeddings.T).T * _STEPS_PER_UNIT).clip(-127, 127)
+    parts = np.split(votes.astype(np.int8), table_starts[1:])
+    return {f"votes/{name}": part for name, part in zip(EMBEDDING_TABLES, parts, strict=True)}
+
+
+def distinct_text(lines: Iterable[str]) -> str:
+    """The lines, shuffled and without repeats, so that those held out are new."""
+    distinct = list(filter(str.strip, dict.fromkeys(lines)))
+    random.Random(0).shuffle(distinct)
+    return "\n".join(distinct)[:_MOST_CHARACTERS]
+
+
+def with_votes(model: Model, text: str) -> Model:
+    """The model, with votes and the narrowest margin that keeps its words on held-out text."""
+    if len(text) < FEWEST_CHARACTERS:
+        raise InputError(
+            f"the text has {len(text):,} characters in distinct lines, "
+            f"and votes need {FEWEST_CHARACTERS:,}"
+        )
+    tensors = modelfile.arrays_of(model.contents)
+
+    def variant(**changes: object) -> Model:
+        return Model(modelfile.encode(model.metadata | changes, tensors), model.name)
+
+    architecture = model.metadata["architecture"] | {"early_exit": 0}
+    network = Segmenter(variant(vote_margin=0, architecture=architecture))
+    held_out = min(len(text) // 5, _MOST_HELD_OUT)
+    tensors |= _fit(text[held_out:], network, tensors)
+    lines = text[:held_out].split("\n")
+    words = network.cut_batch(lines)
+
+    def agrees(margin: int) -> bool:
+        voted = Segmenter(variant(vote_margin=margin)).cut_batch(lines)
+        return score_words(words, voted).f1 >= AGREEMENT
+
+    return variant(vote_margin=bisect_left(range(MOST_VOTE_MARGIN), True, 1, key=agrees))

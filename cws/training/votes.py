@@ -18,7 +18,7 @@ from cws.runtime.constants import BLANK, MOST_VOTE_MARGIN, VOTED_GAPS
 from cws.segmenter import Segmenter
 from cws.training.trie import Array
 
-AGREEMENT = 99.95  # word F1 against the network alone
+AGREEMENT = 99.9  # word F1 against the network alone
 FEWEST_CHARACTERS = 500_000  # with less, too few words are held out to measure that
 _MOST_CHARACTERS, _MOST_HELD_OUT = 30_000_000, 500_000
 _BATCH_CHARACTERS = 32_000

@@ -14,6 +14,7 @@ from cws.runtime.constants import (
     UNSURE,
 )
 from cws.runtime.kernel.characters import read_codes
+from cws.runtime.kernel.embedding import prefetch_rows
 from cws.runtime.kernel.memory import Arena
 from cws.runtime.kernel.network import Network
 from cws.runtime.kernel.overrides import apply_user_words
@@ -34,6 +35,8 @@ from cws.runtime.kernel.window import Piece, Window
 TEXT_SLACK = 8
 # Larger buffers are given back after each call.
 KEPT_CHARACTERS = 0x80000
+# A text this short has too few cache misses to overlap, so it fetches rows that it may not need.
+SHORT_TEXT = 24
 # Below this, handing over the GIL costs more than the work.
 RELEASE_GIL_FROM = 256
 # The log odds from which the model is sure that a known word continues across a gap.
@@ -134,9 +137,13 @@ class Cutter:
     def decode_window(self) -> cython.void:
         first, end = self.window.network.gap, self.window.used - self.window.network.gap
         self.window.features.match_pairs(self.window.network.lexicon, first, end + 1)
+        if end - first <= SHORT_TEXT or not self.window.network.votes.margin:
+            prefetch_rows(self.window.network, self.window.features, first, end)
+        if self.window.network.votes.margin:  # while the longer words are on their way
+            self.window.network.votes.tally(self.window.features, first - 1, end + 1, self.sums)
         self.window.features.match_longer(self.window.network.lexicon)
         if self.window.network.votes.margin:
-            self.window.network.votes.tally(self.window.features, first - 1, end + 1, self.sums)
+            self.window.network.votes.tally_extras(self.window.features, self.sums)
         unsure, wanted = self.unsure, self.window.wanted
         count: Py_ssize_t = 0
         index: Py_ssize_t

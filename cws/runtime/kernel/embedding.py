@@ -2,6 +2,7 @@
 
 import cython
 from cython import Py_ssize_t, p_float, p_int, p_schar
+from cython.cimports.hints import prefetch
 from cython.cimports.libc.string import memcpy
 
 from cws.runtime.kernel.features import Features
@@ -44,6 +45,22 @@ def widen(
     k: Py_ssize_t
     for k in range(count):
         floats[k] = scale * values[k]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def prefetch_rows(
+    network: Network, features: Features, first: Py_ssize_t, end: Py_ssize_t
+) -> cython.void:
+    """Start fetching what `embed` may read, while other work goes on."""
+    characters, ngrams, width = network.characters, network.ngrams, network.width
+    symbol_of_row, ngram_of_row = features.symbols, features.ngrams
+    row: Py_ssize_t
+    for row in range(first, end):
+        prefetch(ngrams + ngram_of_row[row] * width)
+        prefetch(characters + symbol_of_row[row] * width)
 
 
 @cython.cfunc

@@ -69,12 +69,13 @@ class Features:
         symbols[end] = symbols[end + 1] = BLANK
         marks[2 * first + 1] = 0
         # Loads get a loop of their own. Behind a store whose address they decide, they would wait
-        # for memory one at a time.
+        # for memory one at a time. A pair that is at hand looks ahead while the others wait.
         for i in range(first, end):
-            reached[i] = child(units, units[ROOT_BASE + symbols[i]] >> BASE_SHIFT, symbols[i + 1])
+            unit = child(units, units[ROOT_BASE + symbols[i]] >> BASE_SHIFT, symbols[i + 1])
+            prefetch(units + (unit >> BASE_SHIFT) + symbols[i + 2])
+            reached[i] = unit
         for i in range(first, end):
             unit = reached[i]
-            prefetch(units + (unit >> BASE_SHIFT) + symbols[i + 2])
             ngrams[i] = ngram_row(unit)
             marks[2 * i] = word_class(unit) * MARKS_PER_CLASS
             marks[2 * i + 3] = word_class(unit) * MARKS_PER_CLASS + 2

@@ -15,11 +15,11 @@ from cws.runtime.constants import CUT
 from cws.runtime.kernel.memory import Arena
 from cws.runtime.kernel.userwords import HASH_FACTOR
 
-STRING_CACHE_BITS = 14
-LONGEST_CACHED = 3
+STRING_CACHE_BITS = 13
 # A missing word evicts another one time in this many, so frequent words stay.
-MISSES_PER_EVICTION = 16
+MISSES_PER_EVICTION = 32
 WORDS_AT_ONCE = 256
+key_masks = cython.declare(cython.ulonglong[5], [0, 0x1FFFFF, 0x3FFFFFFFFFF, 0x7FFFFFFFFFFFFFFF, 0])
 CachedString = cython.struct(key=ulonglong, string=cython.pointer[PyObject])
 
 
@@ -39,26 +39,22 @@ def count_words(gaps: p_uchar, length: Py_ssize_t) -> Py_ssize_t:
 @cython.inline
 @cython.exceptval(check=False)
 def string_key(codes: p_uint, length: Py_ssize_t) -> ulonglong:
-    """Up to three 21-bit code points under a bit that marks their length. Longer words get 1."""
-    top: ulonglong = cython.cast(ulonglong, 1) << 21 * length * (length <= LONGEST_CACHED)
+    """Up to three code points in 21 bits each, plus one so that none is 0. Longer words get 0."""
     key: ulonglong = codes[0] | cython.cast(ulonglong, codes[1]) << 21
-    return (key | cython.cast(ulonglong, codes[2]) << 42) & (top - 1) | top
+    key = (key | cython.cast(ulonglong, codes[2]) << 42) + cython.cast(ulonglong, 0x40000200001)
+    return key & key_masks[min(length, 4)]
 
 
 @cython.cfunc
 @cython.inline
-def new_string(codes: p_uint, length: Py_ssize_t) -> object:
-    """Most words take two bytes a character, and filling those in directly is quicker."""
-    bits: cython.uint = 0
-    i: Py_ssize_t
-    for i in range(length):
-        bits |= codes[i]
-    if not 0x100 <= bits < 0x10000:
+def new_string(codes: p_uint, length: Py_ssize_t, key: ulonglong) -> object:
+    """Most words are short and take two bytes a character; those are quicker filled in by hand."""
+    first, middle, last = codes[0], codes[length >> 1], codes[length - 1]
+    if not key or not 0x100 <= first | middle | last < 0x10000:
         return PyUnicode_FromKindAndData(4, codes, length)
     string = PyUnicode_New(length, 0xFFFF)
     data = cython.cast(p_ushort, PyUnicode_DATA(string))
-    for i in range(length):
-        data[i] = codes[i]
+    data[0], data[length >> 1], data[length - 1] = first, middle, last
     return string
 
 
@@ -92,21 +88,22 @@ class Strings:
     @cython.inline
     def word(self, codes: p_uint, length: Py_ssize_t, key: ulonglong) -> object:
         entry = self.entry(key)
-        if entry.key != key:
-            string = new_string(codes, length)
-            self.misses += 1
-            if (entry.key and self.misses % MISSES_PER_EVICTION) or length > LONGEST_CACHED:
-                return string
+        if key and entry.key == key:
+            return cython.cast(object, entry.string)
+        string = new_string(codes, length, key)
+        self.misses += 1
+        if key and not (entry.key and self.misses % MISSES_PER_EVICTION):
             Py_INCREF(string)
             Py_XDECREF(entry.string)
             entry.key, entry.string = key, cython.cast(cython.pointer[PyObject], string)
-        return cython.cast(object, entry.string)
+        return string
 
     @cython.cfunc
     def words(self, text: p_uint, gaps: p_uchar, length: Py_ssize_t) -> list:
         words = PyList_New(count_words(gaps, length))
         ends = cython.declare(cython.Py_ssize_t[WORDS_AT_ONCE + 2])
         keys = cython.declare(cython.ulonglong[WORDS_AT_ONCE])
+        places = cython.declare(cython.p_void[2])
         made: Py_ssize_t = 0
         start: Py_ssize_t = 0
         block: Py_ssize_t
@@ -124,7 +121,10 @@ class Strings:
                 keys[i] = string_key(text + ends[i], ends[i + 1] - ends[i])
                 prefetch(self.entry(keys[i]))
             for i in range(count):
-                prefetch(self.entry(keys[i]).string)
+                # Prefetching a null pointer is slow, since its page is looked for every time.
+                entry = self.entry(keys[i])
+                places[0], places[1] = entry, entry.string
+                prefetch(places[(entry.key == keys[i]) & (keys[i] != 0)])
             for i in range(count):
                 word = self.word(text + ends[i], ends[i + 1] - ends[i], keys[i])
                 Py_INCREF(word)

@@ -16,6 +16,7 @@ from cws.runtime.kernel.memory import Arena, address_of
 
 # Keeps each 16-bit sum positive: a position has under 64 features, and a vote is one byte.
 VOTE_OFFSET = 0x2000
+RULE_VOTE = 0x100000  # outvotes everything
 
 
 @cython.final
@@ -26,10 +27,18 @@ class Votes:
     marks: p_ulonglong
     ngrams: p_ulonglong
     margin: cython.int  # a smaller total leaves the gap to the network
+    # Added to a gap's total, by its constraints, so that the unsure ones lie from 0 to `span`.
+    shifts: cython.int[16]
+    span: cython.int
 
     def __init__(self, tensors: dict, margin: int) -> None:
         """With a margin of 0 there are no tables, and no gap is settled."""
         self.arena, self.margin = Arena(), margin
+        lead = margin or MOST_VOTE_MARGIN + 1
+        self.span = 2 * lead - 1
+        for gap in range(0, 256, MUST_CUT):
+            by_rule = -RULE_VOTE if gap & NO_CUT else RULE_VOTE if gap & MUST_CUT else 0
+            self.shifts[gap // MUST_CUT] = by_rule + lead - 1 - VOTED_GAPS * VOTE_OFFSET
         if margin:
             self.characters = self.pack(tensors["votes/characters"], VOTE_OFFSET)
             self.marks = self.pack(tensors["votes/marks"], 0)
@@ -55,12 +64,11 @@ class Votes:
     def tally(
         self, features: Features, first: Py_ssize_t, end: Py_ssize_t, sums: p_ulonglong
     ) -> cython.void:
-        """Sum the votes of each row's features."""
+        """Sum the votes of each row's character, n-gram and two marks."""
         characters, marks, ngrams = self.characters, self.marks, self.ngrams
         symbol_of_row, ngram_of_row = features.symbols, features.ngrams
-        marks_of_row, extras = features.marks, features.extras
+        marks_of_row = features.marks
         row: Py_ssize_t
-        i: Py_ssize_t
         for row in range(first, end):
             sums[row] = (
                 characters[symbol_of_row[row]]
@@ -68,6 +76,14 @@ class Votes:
                 + marks[marks_of_row[2 * row]]
                 + marks[marks_of_row[2 * row + 1]]
             )
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def tally_extras(self, features: Features, sums: p_ulonglong) -> cython.void:
+        marks, extras = self.marks, features.extras
+        i: Py_ssize_t
         for i in range(features.extra_count):
             sums[extras[2 * i]] += marks[extras[2 * i + 1]]
 
@@ -79,20 +95,16 @@ class Votes:
         self, sums: p_ulonglong, gaps: p_uchar, first: Py_ssize_t, end: Py_ssize_t, unsure: p_int
     ) -> Py_ssize_t:
         """Cut or join the gaps before these rows where a rule or the votes decide. List the rest."""
-        margin: cython.int = self.margin or MOST_VOTE_MARGIN + 1
+        shifts, span = self.shifts, self.span
         count: Py_ssize_t = 0
         row: Py_ssize_t
         running: ulonglong = (sums[first - 2] >> 32) + (sums[first - 1] >> 16) + sums[first]
         for row in range(first, end):
             running = (running >> 16) + sums[row + 1]
-            gap: cython.int = gaps[row]
-            # A rule outvotes everything.
-            total: cython.int = cython.cast(cython.ushort, running) - VOTED_GAPS * VOTE_OFFSET
-            total += (2 * (gap & MUST_CUT) - (gap & NO_CUT)) << 16
-            is_unsure: cython.int = cython.cast(cython.uint, total + margin - 1) < cython.cast(
-                cython.uint, 2 * margin - 1
-            )
-            gaps[row] = gap | CUT * (total > 0) | UNSURE * is_unsure
+            gap: cython.uint = gaps[row]
+            total: cython.int = cython.cast(cython.ushort, running) + shifts[gap // MUST_CUT]
+            is_unsure: cython.int = cython.cast(cython.uint, total) < cython.cast(cython.uint, span)
+            gaps[row] = gap + CUT * (total >= span) + UNSURE * is_unsure
             unsure[count] = row
             count += is_unsure
         return count

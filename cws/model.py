@@ -17,7 +17,6 @@ BUNDLED = (*STANDARDS, "pos", "ner")
 MODEL_FILE = "model.safetensors"
 BMES = ("B", "M", "E", "S")
 MAX_TAGS = 240
-EMBEDDING_TABLES = ("characters", "marks", "ngrams")
 _TASK_NAMES = {"segment": "segmentation", "pos": "part-of-speech", "ner": "entity"}
 
 
@@ -88,8 +87,11 @@ class Model:
             raise ValueError("the lexicon points outside the marks")
         if self._tensor("ngrams", "b", None, width) < lexicon.ngrams:
             raise ValueError("the lexicon points outside the n-grams")
-        for table in EMBEDDING_TABLES if margin else ():
-            self._tensor(f"votes/{table}", "b", self.contents.shapes[table][0], VOTED_GAPS)
+        if margin:
+            self._tensor("votes/characters", "b", symbols, VOTED_GAPS)
+            self._tensor("votes/marks", "b", self.contents.shapes["marks"][0], VOTED_GAPS)
+            last_ngram = self.contents.shapes["ngrams"][0] - 1
+            self._tensor("votes/ngrams", "b", kernel.vote_row(last_ngram) + 1, VOTED_GAPS)
         return kernel.Network(lexicon, plan, tensors, self._transitions(viterbi), margin)
 
     def _transitions(self, learnt: bool) -> list[list[float]]:

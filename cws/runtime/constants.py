@@ -69,6 +69,8 @@ SWISH = 4
 
 # A feature votes on this many gaps, starting with the one before the previous character.
 VOTED_GAPS = 4
+# Consecutive n-gram rows share their votes, which keeps the table in the cache. Row 0 stands alone.
+NGRAMS_PER_VOTE = 16
 MOST_VOTE_MARGIN = 0x8000  # no total reaches it
 
 # Layers are computed 16 channels at a time.

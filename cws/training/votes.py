@@ -12,9 +12,9 @@ import numpy as np
 from cws import modelfile
 from cws.corpora.scoring import score_words
 from cws.errors import InputError
-from cws.model import EMBEDDING_TABLES, Model
+from cws.model import Model
 from cws.runtime import kernel
-from cws.runtime.constants import BLANK, MOST_VOTE_MARGIN, VOTED_GAPS
+from cws.runtime.constants import BLANK, MOST_VOTE_MARGIN, NGRAMS_PER_VOTE, ROW_MASK, ROW_SHIFT, VOTED_GAPS
 from cws.segmenter import Segmenter
 from cws.training.trie import Array
 
@@ -34,7 +34,7 @@ class _Batch(NamedTuple):
     is_open: Array  # whether a gap has text on both sides
 
 
-def _batch(text: str, segmenter: Segmenter, table_starts: Array) -> _Batch:
+def _batch(text: str, segmenter: Segmenter, table_starts: Array, groups: Array) -> _Batch:
     text = f"\n\n{text}\n\n"
     found = kernel.extract_features(segmenter.model.network.lexicon, text)
     symbols = np.frombuffer(found[0], np.uint16)
@@ -44,7 +44,7 @@ def _batch(text: str, segmenter: Segmenter, table_starts: Array) -> _Batch:
     cuts[np.cumsum(list(map(len, segmenter.cut(text))))] = True
     return _Batch(
         np.r_[every, every.repeat(2), extras[::2], every],
-        np.r_[symbols, table_starts[1] + np.r_[marks, extras[1::2]], table_starts[2] + ngrams],
+        np.r_[symbols, table_starts[1] + np.r_[marks, extras[1::2]], table_starts[2] + groups[ngrams]],
         cuts[:-1],
         (symbols != BLANK) & (np.roll(symbols, 1) != BLANK),
     )
@@ -59,26 +59,48 @@ def _gradient(batch: _Batch, votes: Array) -> Array:
     return np.array([np.bincount(batch.rows, part, votes.shape[1]) for part in by_gap], np.float32)
 
 
-def _fit(text: str, segmenter: Segmenter, tensors: dict[str, Array]) -> dict[str, Array]:
-    """Adagrad. A vote is partly a function of the embedding, which serves unseen features."""
-    tables = [tensors["characters"], tensors["marks"], tensors["ngrams"] * tensors["ngram_scale"]]
+def _fit(text: str, network: Segmenter, groups: Array) -> list[Array]:
+    """The votes of the characters, the marks, and the groups that the n-gram rows fall in.
+
+    Each is partly a function of the embedding, which serves features that the text lacks.
+    """
+    tensors = modelfile.arrays_of(network.model.contents)
+    ngrams = np.zeros((groups.max() + 1, tensors["ngrams"].shape[1]), np.float32)
+    np.add.at(ngrams, groups, tensors["ngrams"] * tensors["ngram_scale"])
+    ngrams /= np.bincount(groups)[:, None]
+    tables = [tensors["characters"], tensors["marks"], ngrams]
     embeddings, table_starts = np.concatenate(tables), np.cumsum([0, *map(len, tables[:-1])])
     own = np.zeros((VOTED_GAPS, len(embeddings)), np.float32)
     shared = np.zeros((VOTED_GAPS, embeddings.shape[1]), np.float32)
     own_squares, shared_squares = np.full_like(own, 0.01), np.full_like(shared, 0.01)
     starts, rng = np.arange(0, len(text), _BATCH_CHARACTERS), np.random.default_rng(0)
     for start in np.concatenate([rng.permutation(starts) for _ in range(_EPOCHS)]):
-        batch = _batch(text[start : start + _BATCH_CHARACTERS], segmenter, table_starts)
+        batch = _batch(text[start : start + _BATCH_CHARACTERS], network, table_starts, groups)
         gradient = _gradient(batch, own + shared @ embeddings.T)
         for weights, squares, step, rate in (
             (own, own_squares, gradient, _OWN_RATE),
             (shared, shared_squares, gradient @ embeddings, _SHARED_RATE),
         ):
-            squares += step**2
+            squares += step**2  # Adagrad
             weights -= rate * step / np.sqrt(squares)
     votes = np.round((own + shared @ embeddings.T).T * _STEPS_PER_UNIT).clip(-127, 127)
-    parts = np.split(votes.astype(np.int8), table_starts[1:])
-    return {f"votes/{name}": part for name, part in zip(EMBEDDING_TABLES, parts, strict=True)}
+    return np.split(votes.astype(np.int8), table_starts[1:])
+
+
+def _alike_together(rows: Array, votes: Array) -> Array:
+    """Order the rows so that each group votes alike, by halving along the widest spread."""
+    if len(rows) <= NGRAMS_PER_VOTE:
+        return rows
+    rows = rows[np.argsort(votes[rows, votes[rows].var(0).argmax()], kind="stable")]
+    half = kernel.vote_row(len(rows)) // 2 * NGRAMS_PER_VOTE
+    return np.concatenate([_alike_together(part, votes) for part in np.split(rows, [half])])
+
+
+def _renumbered(tensors: dict[str, Array], new_rows: Array) -> dict[str, Array]:
+    """The same network, with its n-grams in other rows."""
+    old = tensors["trie"] >> ROW_SHIFT & ROW_MASK
+    trie = tensors["trie"] ^ (old ^ new_rows[old].astype(np.uint64)) << ROW_SHIFT
+    return tensors | {"trie": trie, "ngrams": tensors["ngrams"][np.argsort(new_rows)]}
 
 
 def distinct_text(lines: Iterable[str]) -> str:
@@ -103,7 +125,12 @@ def with_votes(model: Model, text: str) -> Model:
     architecture = model.metadata["architecture"] | {"early_exit": 0}
     network = Segmenter(variant(vote_margin=0, architecture=architecture))
     held_out = min(len(text) // 5, _MOST_HELD_OUT)
-    tensors |= _fit(text[held_out:], network, tensors)
+    rows = np.arange(len(tensors["ngrams"]))
+    *_, alone = _fit(text[held_out:], network, rows)
+    new_rows = np.argsort(np.r_[0, _alike_together(rows[1:], alone)])
+    votes = _fit(text[held_out:], network, np.array(list(map(kernel.vote_row, new_rows))))
+    tensors = _renumbered(tensors, new_rows)
+    tensors |= dict(zip(("votes/characters", "votes/marks", "votes/ngrams"), votes, strict=True))
     lines = text[:held_out].split("\n")
     words = network.cut_batch(lines)
 

@@ -10,13 +10,21 @@ from typing import Any
 import cython
 from cython import Py_ssize_t, p_int, p_schar, p_uchar, p_ulonglong, ulonglong
 
-from cws.runtime.constants import CUT, MOST_VOTE_MARGIN, MUST_CUT, NO_CUT, UNSURE, VOTED_GAPS
+from cws.runtime.constants import CUT, MOST_VOTE_MARGIN, MUST_CUT, NGRAMS_PER_VOTE, NO_CUT, UNSURE, VOTED_GAPS
 from cws.runtime.kernel.features import Features
 from cws.runtime.kernel.memory import Arena, address_of
 
 # Keeps each 16-bit sum positive: a position has under 64 features, and a vote is one byte.
 VOTE_OFFSET = 0x2000
 RULE_VOTE = 0x100000  # outvotes everything
+
+
+@cython.ccall
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def vote_row(ngram: cython.uint) -> cython.uint:
+    return (ngram + NGRAMS_PER_VOTE - 1) // NGRAMS_PER_VOTE
 
 
 @cython.final
@@ -72,7 +80,7 @@ class Votes:
         for row in range(first, end):
             sums[row] = (
                 characters[symbol_of_row[row]]
-                + ngrams[ngram_of_row[row]]
+                + ngrams[vote_row(ngram_of_row[row])]
                 + marks[marks_of_row[2 * row]]
                 + marks[marks_of_row[2 * row + 1]]
             )

@@ -23,6 +23,15 @@ GCC_FLAGS = ["-O3", "-g0", "-Wall", "-fno-wrapv", "-fno-trapping-math", "-ffp-co
 GCC_FLAGS += [] if sys.platform == "darwin" else ["--param=max-completely-peel-times=8"]
 AVX2 = ["-mavx2", "-mbmi", "-mbmi2"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512"]
+# Cython ships no declaration of these, and pure-Python mode cannot write one.
+EXTERNALS = f"""
+from cpython.object cimport PyObject, PyTypeObject
+cdef extern from *:
+    void prefetch "{"__noop" if MSVC else "__builtin_prefetch"}"(void*) nogil
+    object PyObject_Init(PyObject*, PyTypeObject*)
+    bint PyObject_GC_IsTracked(PyObject*)
+    void PyObject_GC_UnTrack(void*)
+"""
 
 
 def builds() -> dict[str, tuple[int, list[str]]]:
@@ -88,11 +97,7 @@ def extensions() -> list[Extension]:
     constants = runpy.run_path(str(RUNTIME / "constants.py"))
     classes = runpy.run_path(str(RUNTIME / "unicode_table.py"))["character_classes"](constants)
     GENERATED.mkdir(parents=True, exist_ok=True)
-    # Cython ships no declaration of these hints to the processor and the garbage collector.
-    hint = "__noop" if MSVC else "__builtin_prefetch"
-    declaration = f'cdef extern from *:\n    void prefetch "{hint}"(void*) nogil\n'
-    declaration += "    void PyObject_GC_Track(void*)\n    void PyObject_GC_UnTrack(void*)\n"
-    write_if_changed(GENERATED / "hints.pxd", declaration)
+    write_if_changed(GENERATED / "externals.pxd", EXTERNALS)
     modules = []
     for name, (tile, flags) in builds().items():
         source = kernel_source({"TILE": tile, "PACKED_CLASSES": zlib.compress(classes, 9)})

@@ -2,7 +2,7 @@
 
 import cython
 from cython import Py_ssize_t, p_float, p_int, p_schar
-from cython.cimports.hints import prefetch
+from cython.cimports.externals import prefetch
 from cython.cimports.libc.string import memcpy
 
 from cws.runtime.kernel.features import Features

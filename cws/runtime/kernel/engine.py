@@ -5,28 +5,40 @@ from cython import Py_ssize_t, p_longlong, p_uchar
 
 from cws.runtime.constants import CUT, IN_GRAPHEME, LONGEST_WORD, USER_WORD
 from cws.runtime.kernel.characters import length_of
-from cws.runtime.kernel.cutter import KEPT_CHARACTERS, Cutter
+from cws.runtime.kernel.cutter import KEPT_CHARACTERS, SHORT_TEXT, Cutter
 from cws.runtime.kernel.lexicon import word_class
 from cws.runtime.kernel.memory import Arena, copy_out
 from cws.runtime.kernel.network import Network
 from cws.runtime.kernel.spans import is_alphanumeric
 from cws.runtime.kernel.userwords import UserWords
 from cws.runtime.kernel.strings import Strings, string_key
-from cws.runtime.kernel.tokens import make_token, offset_object
+from cws.runtime.kernel.tokens import make_token
 from cws.runtime.kernel.utf8 import next_cut, write_joined, write_utf8
+
+# A short text cannot hide the wait for a rare word's `str`, and is quicker making a new one.
+FEW_STRING_BITS = 12
+MANY_STRING_BITS = 16
 
 
 @cython.cclass
 class Engine:
     network: Network
     user_words: UserWords
-    strings: Strings
+    few_strings: Strings
+    many_strings: Strings
     idle: Cutter | None  # taken by a call while it runs; other threads make their own
     spares: list
 
     def __init__(self, network: Network, user_words: UserWords) -> None:
         self.network, self.user_words = network, user_words
-        self.strings, self.spares = Strings(), []
+        self.few_strings, self.many_strings = Strings(FEW_STRING_BITS), Strings(MANY_STRING_BITS)
+        self.spares = []
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def strings(self, cutter: Cutter) -> Strings:
+        return self.few_strings if cutter.size <= SHORT_TEXT else self.many_strings
 
     @cython.final
     @cython.cfunc
@@ -68,22 +80,15 @@ class Engine:
     def cut(self, text: object) -> list:
         """Split a text into words. Joined together, they are the text."""
         cutter = self.cut_one(text)
-        words = self.strings.words(cutter.text, cutter.gaps, cutter.size - 1)
+        words = self.strings(cutter).words(cutter.text, cutter.gaps, cutter.size - 1, False)
         self.give_back(cutter)
         return words
 
     def tokenize(self, text: object) -> list:
         """Split a text into tokens: each a word with its start and end offsets."""
-        tokens = Engine.cut(self, text)
-        position: Py_ssize_t = 0
-        start: object = 0
-        i: Py_ssize_t
-        for i in range(len(tokens)):
-            word = tokens[i]
-            position += length_of(word)
-            end = offset_object(position)
-            tokens[i] = make_token(word, start, end)
-            start = end
+        cutter = self.cut_one(text)
+        tokens = self.strings(cutter).words(cutter.text, cutter.gaps, cutter.size - 1, True)
+        self.give_back(cutter)
         return tokens
 
     def _cut_many(self, texts: tuple) -> list:
@@ -97,7 +102,7 @@ class Engine:
         results = []
         at: Py_ssize_t = 0
         for text in texts:
-            results.append(self.strings.words(cutter.text + at, cutter.gaps + at, length_of(text)))
+            results.append(self.strings(cutter).words(cutter.text + at, cutter.gaps + at, length_of(text), False))
             at += length_of(text) + 1
         self.give_back(cutter)
         return results
@@ -184,7 +189,7 @@ class Engine:
         found: list,
     ) -> None:
         codes = cutter.text + start
-        word = self.strings.word(codes, end - start, string_key(codes, end - start))
+        word = self.strings(cutter).word(codes, end - start, string_key(codes, end - start))
         found.append(make_token(word, start, end) if with_offsets else word)
 
     @cython.final

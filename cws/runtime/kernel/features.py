@@ -4,7 +4,7 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, p_int, p_uint, p_ulonglong, p_ushort, ulonglong
-from cython.cimports.hints import prefetch
+from cython.cimports.externals import prefetch
 
 from cws.runtime.constants import BASE_SHIFT, BLANK, LONGEST_WORD, MARKS_PER_CLASS, ROOT_BASE
 from cws.runtime.kernel.characters import length_of, read_codes

@@ -9,7 +9,7 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, p_int, p_uchar, p_uint, p_ulonglong, p_ushort, ulonglong
-from cython.cimports.hints import prefetch
+from cython.cimports.externals import prefetch
 
 from cws.runtime.constants import (
     BASE_MASK,

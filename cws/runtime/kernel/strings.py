@@ -1,4 +1,4 @@
-"""Turn cuts into a list of `str`."""
+"""Turn cuts into a list of words or tokens."""
 
 import cython
 from cython import Py_ssize_t, p_uchar, p_uint, p_ushort, ulonglong
@@ -9,13 +9,13 @@ from cython.cimports.cpython.unicode import (
     PyUnicode_FromKindAndData,
     PyUnicode_New,
 )
-from cython.cimports.hints import prefetch
+from cython.cimports.externals import prefetch
 
 from cws.runtime.constants import CUT
 from cws.runtime.kernel.memory import Arena
+from cws.runtime.kernel.tokens import make_token, offset_object
 from cws.runtime.kernel.userwords import HASH_FACTOR
 
-STRING_CACHE_BITS = 13
 # A missing word evicts another one time in this many, so frequent words stay.
 MISSES_PER_EVICTION = 32
 WORDS_AT_ONCE = 256
@@ -65,24 +65,25 @@ class Strings:
 
     arena: Arena
     cache: cython.pointer[CachedString]
+    bits: Py_ssize_t
     misses: cython.uint
 
-    def __init__(self) -> None:
-        self.arena = Arena()
-        size: Py_ssize_t = cython.sizeof(CachedString) << STRING_CACHE_BITS
+    def __init__(self, bits: Py_ssize_t) -> None:
+        self.arena, self.bits = Arena(), bits
+        size: Py_ssize_t = cython.sizeof(CachedString) << bits
         self.cache = cython.cast(cython.pointer[CachedString], self.arena.take(size))
 
     def __dealloc__(self) -> None:
         i: Py_ssize_t
         if self.cache != cython.NULL:
-            for i in range(1 << STRING_CACHE_BITS):
+            for i in range(1 << self.bits):
                 Py_XDECREF(self.cache[i].string)
 
     @cython.cfunc
     @cython.inline
     @cython.exceptval(check=False)
     def entry(self, key: ulonglong) -> cython.pointer[CachedString]:
-        return self.cache + (key * cython.cast(ulonglong, HASH_FACTOR) >> 64 - STRING_CACHE_BITS)
+        return self.cache + (key * cython.cast(ulonglong, HASH_FACTOR) >> 64 - self.bits)
 
     @cython.cfunc
     @cython.inline
@@ -99,13 +100,14 @@ class Strings:
         return string
 
     @cython.cfunc
-    def words(self, text: p_uint, gaps: p_uchar, length: Py_ssize_t) -> list:
+    def words(self, text: p_uint, gaps: p_uchar, length: Py_ssize_t, with_offsets: cython.bint) -> list:
         words = PyList_New(count_words(gaps, length))
         ends = cython.declare(cython.Py_ssize_t[WORDS_AT_ONCE + 2])
         keys = cython.declare(cython.ulonglong[WORDS_AT_ONCE])
         places = cython.declare(cython.p_void[2])
         made: Py_ssize_t = 0
         start: Py_ssize_t = 0
+        start_offset: object = 0
         block: Py_ssize_t
         i: Py_ssize_t
         for block in range(1, length + 1, WORDS_AT_ONCE):
@@ -127,6 +129,10 @@ class Strings:
                 prefetch(places[(entry.key == keys[i]) & (keys[i] != 0)])
             for i in range(count):
                 word = self.word(text + ends[i], ends[i + 1] - ends[i], keys[i])
+                if with_offsets:
+                    end_offset = offset_object(ends[i + 1])
+                    word = make_token(word, start_offset, end_offset)
+                    start_offset = end_offset
                 Py_INCREF(word)
                 PyList_SET_ITEM(words, made + i, word)
             start = ends[count]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import cython
 from cython import Py_ssize_t, p_uchar, p_uint, uint, ulonglong
-from cython.cimports.hints import prefetch
+from cython.cimports.externals import prefetch
 
 from cws.runtime.constants import LONGEST_USER_WORD, USER_FORCED, USER_SPLIT, USER_TAG_SHIFT
 from cws.runtime.kernel.characters import length_of, read_codes

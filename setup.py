@@ -21,6 +21,8 @@ SANITIZE = ["-fsanitize=address", "-g1"] if os.environ.get("CWS_SANITIZE") else 
 GCC_FLAGS = ["-O3", "-g0", "-Wall", "-fno-wrapv", "-fno-trapping-math", "-ffp-contract=off"]
 # GCC would unroll the 16-lane loops before it vectorises them, and then fail to.
 GCC_FLAGS += [] if sys.platform == "darwin" else ["--param=max-completely-peel-times=8"]
+# Loops unroll only once a caller's constant sizes reach them, so inlining is an order.
+INLINE = "__forceinline" if MSVC else "__inline__ __attribute__((always_inline))"
 AVX2 = ["-mavx2", "-mbmi", "-mbmi2"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512"]
 # Cython ships no declaration of these, and pure-Python mode cannot write one.
@@ -109,6 +111,7 @@ def extensions() -> list[Extension]:
                 [path.as_posix()],
                 extra_compile_args=flags if MSVC else GCC_FLAGS + flags + SANITIZE,
                 extra_link_args=SANITIZE,
+                define_macros=[("CYTHON_INLINE", INLINE)],
             )
         )
     unchecked = ("boundscheck", "wraparound", "initializedcheck", "auto_pickle")

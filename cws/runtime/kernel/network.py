@@ -54,7 +54,7 @@ class Network:
     piece: Py_ssize_t
     rows: Py_ssize_t
     activation_count: Py_ssize_t
-    widest: Py_ssize_t
+    gate_count: Py_ssize_t
 
     def __init__(
         self, lexicon: Lexicon, plan: Any, tensors: dict, transitions: list, vote_margin: int
@@ -96,53 +96,72 @@ class Network:
 
     @cython.cfunc
     def lay_out(self, plan: Any, tensors: dict) -> None:
-        """Give each of the plan's buffers a place among the activations, and each step a layer."""
-        offsets = []
-        for width in plan.widths:
+        """Give each of the plan's buffers a place among the activations, and each step a layer.
+
+        An LSTM takes two, so that its inputs fill the gates of all rows before it steps.
+        """
+        self.gate_count = max([4 * plan.widths[s.target] * abs(s.direction) for s in plan.steps])
+        widths, offsets = [*plan.widths, self.gate_count], []
+        gates = len(widths) - 1
+        for width in widths:
             offsets.append(self.activation_count)
             self.activation_count += whole_lanes(width) * (self.rows + LONGEST_WORD)
-        self.layer_count = len(plan.steps)
         self.layers = cython.cast(
-            cython.pointer[Layer], self.arena.take(cython.sizeof(Layer) * self.layer_count)
+            cython.pointer[Layer], self.arena.take(2 * cython.sizeof(Layer) * len(plan.steps))
         )
         self.exit_after = -1
         shifted = set([buffer for step in plan.steps for buffer, shift in step.sources if shift])
         packed: dict = {}  # a shared block is packed once
-        index: Py_ssize_t
-        for index, step in enumerate(plan.steps):
-            layer = self.layers + index
-            layer.sources = cython.cast(
-                cython.pointer[Source], self.arena.take(cython.sizeof(Source) * len(step.sources))
-            )
-            for buffer, shift in step.sources:
-                add_source(layer, offsets[buffer], plan.widths[buffer], shift)
-            layer.target = locate(offsets[step.target], plan.widths[step.target], 0)
-            layer.inputs, layer.outputs = plan.kernel_shape(step)
-            layer.activation, layer.direction = step.activation, step.direction
-            layer.reach = self.rows if step.direction else plan.reaches[step.target]
+        for step in plan.steps:
+            if step.name == "exit":
+                self.exit_after = self.layer_count
+            kernel, bias = tensors[f"{step.name}/kernel"], tensors[f"{step.name}/bias"]
+            if step.direction:
+                layer = self.add_layer(step.sources[:1], gates, offsets, widths)
+                layer.reach = self.rows
+                self.pack(layer, kernel, bias)
+                kernel = kernel[layer.inputs * layer.target.width :]
+                layer = self.add_layer(step.sources[1:], gates, offsets, widths)
+                layer.reach, layer.direction = self.rows, step.direction
+            else:
+                layer = self.add_layer(step.sources, step.target, offsets, widths)
+                layer.reach, layer.activation = plan.reaches[step.target], step.activation
+            layer.state = locate(offsets[step.target], widths[step.target], 0)
             layer.read_across_rows = step.target in shifted
-            self.widest = max(self.widest, whole_lanes(layer.outputs))
-            if packed.setdefault(step.name, index) == index:
-                self.pack(layer, tensors[f"{step.name}/kernel"], tensors[f"{step.name}/bias"])
+            if packed.setdefault(step.name, self.layer_count - 1) == self.layer_count - 1:
+                self.pack(layer, kernel, bias)
             else:
                 layer.weights = self.layers[cython.cast(Py_ssize_t, packed[step.name])].weights
-            if step.name == "exit":
-                self.exit_after = index
         self.scores = self.layers[self.layer_count - 1].target
+
+    @cython.cfunc
+    def add_layer(
+        self, sources: tuple, target: int, offsets: list, widths: list
+    ) -> cython.pointer[Layer]:
+        layer = self.layers + self.layer_count
+        self.layer_count += 1
+        layer.sources = cython.cast(
+            cython.pointer[Source], self.arena.take(cython.sizeof(Source) * len(sources))
+        )
+        for buffer, shift in sources:
+            add_source(layer, offsets[buffer], widths[buffer], shift)
+            layer.inputs += widths[buffer]
+        layer.target = locate(offsets[target], widths[target], 0)
+        return layer
 
     @cython.cfunc
     def pack(self, layer: cython.pointer[Layer], kernel: object, bias: object) -> None:
         weights = cython.cast(p_float, address_of(kernel))
         biases = cython.cast(p_float, address_of(bias))
-        size = whole_lanes(layer.outputs) * (layer.inputs + 1)
+        size = layer.target.stride * (layer.inputs + 1)
         layer.weights = cython.cast(p_float, self.arena.take(4 * size))
         output: Py_ssize_t
         k: Py_ssize_t
-        for output in range(layer.outputs):
+        for output in range(layer.target.width):
             lane = layer.weights + output // LANES * LANES * (layer.inputs + 1) + output % LANES
             lane[0] = biases[output]
             for k in range(layer.inputs):
-                lane[(k + 1) * LANES] = weights[k * layer.outputs + output]
+                lane[(k + 1) * LANES] = weights[k * layer.target.width + output]
 
 
 @cython.cfunc

@@ -56,9 +56,7 @@ class Window:
     blank: p_int  # the rest: whitespace, and the gaps between pieces
     blank_count: Py_ssize_t
     stepping: p_int  # the row that each piece's LSTM has reached
-    counting: p_int  # 0, 1, 2...
     scratch: p_float
-    gates: p_float
     cells: p_float
 
     def __init__(self, network: Network) -> None:
@@ -73,13 +71,8 @@ class Window:
         self.blank = cython.cast(p_int, self.arena.take(4 * rows))
         self.wanted = cython.cast(p_int, self.arena.take(8 * rows))
         self.stepping = cython.cast(p_int, self.arena.take(4 * LSTM_GROUP))
-        self.counting = cython.cast(p_int, self.arena.take(4 * LSTM_GROUP))
         self.scratch = cython.cast(p_float, self.arena.take(5 * rows * whole_lanes(network.width)))
-        self.gates = cython.cast(p_float, self.arena.take(4 * LSTM_GROUP * network.widest))
-        self.cells = cython.cast(p_float, self.arena.take(4 * LSTM_GROUP * network.widest))
-        i: cython.int
-        for i in range(LSTM_GROUP):
-            self.counting[i] = i
+        self.cells = cython.cast(p_float, self.arena.take(LSTM_GROUP * network.gate_count))
         self.features.symbols[network.gap - 1] = BLANK
         self.clear()
 
@@ -145,12 +138,11 @@ class Window:
                 reach = layer.reach
                 self.choose_near(wanted_count, reach)
             if layer.read_across_rows:
-                self.zero_blanks(layer.target.offset, layer.target.stride)
+                self.zero_blanks(layer.state.offset, layer.state.stride)
             if layer.direction:
                 self.run_lstm(layer)
                 continue
-            output, stride = self.activations + layer.target.offset, layer.target.stride
-            affine(layer, self.activations, rows, self.live_count, output, stride, rows)
+            affine(layer, self.activations, rows, self.live_count, False)
             if layer.target.offset == self.network.scores.offset:
                 self.store_scores()
             if index == self.network.exit_after:
@@ -229,13 +221,13 @@ class Window:
     def run_lstm(self, layer: cython.pointer[Layer]) -> cython.void:
         """Step through several pieces at once. A blank row gives each its zero first state."""
         owners = cython.declare(cython.int[LSTM_GROUP])
-        units, stride = layer.target.width, self.network.widest
+        units = layer.state.width
         group: Py_ssize_t
         i: Py_ssize_t
         k: Py_ssize_t
         for group in range(0, self.piece_count, LSTM_GROUP):
             size: Py_ssize_t = min(LSTM_GROUP, self.piece_count - group)
-            for k in range(size * stride):
+            for k in range(size * units):
                 self.cells[k] = 0
             step: Py_ssize_t = 0
             while True:
@@ -249,14 +241,12 @@ class Window:
                     count += step < piece.last - piece.first
                 if not count:
                     break
-                affine(
-                    layer, self.activations, self.stepping, count, self.gates, stride, self.counting
-                )
+                affine(layer, self.activations, self.stepping, count, step % 2)
                 for i in range(count):
                     # Keras orders the gates: input, forget, candidate, output.
-                    gates, cell = self.gates + i * stride, self.cells + owners[i] * stride
-                    state = self.activations + layer.target.offset
-                    state += self.stepping[i] * layer.target.stride
+                    row, cell = self.stepping[i], self.cells + owners[i] * units
+                    gates = self.activations + layer.target.offset + row * layer.target.stride
+                    state = self.activations + layer.state.offset + row * layer.state.stride
                     squash(SIGMOID, gates, 2 * units)
                     squash(TANH, gates + 2 * units, units)
                     squash(SIGMOID, gates + 3 * units, units)

@@ -66,7 +66,9 @@ class Model:
         margin = self.metadata.get("vote_margin", 0) if viterbi == self.metadata["viterbi"] else 0
         if type(margin) is not int or not 0 <= margin <= MOST_VOTE_MARGIN * segments:
             raise ValueError(f"its vote margin cannot be {margin!r}")
-        plan = Plan(self.metadata["architecture"] | ({"early_exit": 0} if margin else {}), len(tags))
+        plan = Plan(
+            self.metadata["architecture"] | ({"early_exit": 0} if margin else {}), len(tags)
+        )
         if plan.exit_margin and not segments:
             raise ValueError("only segmentation has an early exit")
         width = plan.widths[0]

@@ -49,7 +49,9 @@ def arrays_of(contents: Contents) -> dict[str, Any]:
     """The tensors as NumPy arrays, which `encode` takes."""
     import numpy as np
 
-    return {name: np.reshape(flat, contents.shapes[name]) for name, flat in contents.tensors.items()}
+    return {
+        name: np.reshape(flat, contents.shapes[name]) for name, flat in contents.tensors.items()
+    }
 
 
 def decode(data: bytes, name: str) -> Contents:

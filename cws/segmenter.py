@@ -37,10 +37,13 @@ else:
 ModelSource: TypeAlias = str | os.PathLike[str] | Model
 UserDict: TypeAlias = str | os.PathLike[str] | Iterable[str]
 
-_BATCH_CHARACTERS = 1 << 16
+# A wide network gets smaller batches, so that a few texts still keep every core busy.
+_BATCH_PRODUCTS, _FEWEST_IN_BATCH, _MOST_IN_BATCH = 1 << 28, 1 << 11, 1 << 16
 
 
-def _batches(texts: Iterable[str]) -> Iterator[tuple[str, ...]]:
+def _batches(texts: Iterable[str], model: Model) -> Iterator[tuple[str, ...]]:
+    characters = _BATCH_PRODUCTS // model.network.products
+    characters = max(_FEWEST_IN_BATCH, min(characters, _MOST_IN_BATCH))
     batch: list[str] = []
     size = 0
     for text in texts:
@@ -48,7 +51,7 @@ def _batches(texts: Iterable[str]) -> Iterator[tuple[str, ...]]:
             raise TypeError(f"expected str, not {type(text).__name__}")
         batch.append(text)
         size += len(text) + 1
-        if size >= _BATCH_CHARACTERS:
+        if size >= characters:
             yield tuple(batch)
             batch, size = [], 0
     yield tuple(batch)
@@ -115,7 +118,7 @@ class Segmenter(Engine):
         if isinstance(texts, str):
             raise TypeError("cut_batch takes an iterable of texts; use cut for one text")
         results: list[list[str]] = []
-        run_in_order(self._cut_many, _batches(texts), results.extend, threads)
+        run_in_order(self._cut_many, _batches(texts, self.model), results.extend, threads)
         return results
 
     def join(self, text: str, separator: str = " ") -> str:

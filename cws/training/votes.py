@@ -14,7 +14,14 @@ from cws.corpora.scoring import score_words
 from cws.errors import InputError
 from cws.model import Model
 from cws.runtime import kernel
-from cws.runtime.constants import BLANK, MOST_VOTE_MARGIN, NGRAMS_PER_VOTE, ROW_MASK, ROW_SHIFT, VOTED_GAPS
+from cws.runtime.constants import (
+    BLANK,
+    MOST_VOTE_MARGIN,
+    NGRAMS_PER_VOTE,
+    ROW_MASK,
+    ROW_SHIFT,
+    VOTED_GAPS,
+)
 from cws.segmenter import Segmenter
 from cws.training.trie import Array
 
@@ -44,7 +51,9 @@ def _batch(text: str, segmenter: Segmenter, table_starts: Array, groups: Array) 
     cuts[np.cumsum(list(map(len, segmenter.cut(text))))] = True
     return _Batch(
         np.r_[every, every.repeat(2), extras[::2], every],
-        np.r_[symbols, table_starts[1] + np.r_[marks, extras[1::2]], table_starts[2] + groups[ngrams]],
+        np.r_[
+            symbols, table_starts[1] + np.r_[marks, extras[1::2]], table_starts[2] + groups[ngrams]
+        ],
         cuts[:-1],
         (symbols != BLANK) & (np.roll(symbols, 1) != BLANK),
     )

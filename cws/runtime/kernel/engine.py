@@ -102,7 +102,11 @@ class Engine:
         results = []
         at: Py_ssize_t = 0
         for text in texts:
-            results.append(self.strings(cutter).words(cutter.text + at, cutter.gaps + at, length_of(text), False))
+            results.append(
+                self.strings(cutter).words(
+                    cutter.text + at, cutter.gaps + at, length_of(text), False
+                )
+            )
             at += length_of(text) + 1
         self.give_back(cutter)
         return results

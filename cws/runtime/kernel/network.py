@@ -4,9 +4,10 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, p_float, p_int, p_schar
+from cython.cimports.libc.math import fabsf, ilogbf, ldexpf, lrintf
 
 from cws.runtime.constants import LANES, LONGEST_WORD, SCORE_SCALE
-from cws.runtime.kernel.affine import Layer, Source
+from cws.runtime.kernel.affine import Layer, Source, half_of
 from cws.runtime.kernel.lexicon import Lexicon
 from cws.runtime.kernel.memory import Arena, address_of
 from cws.runtime.kernel.votes import Votes
@@ -17,6 +18,8 @@ LSTM_PIECE = 256
 # An LSTM steps through all of a window's pieces together, so its window is larger.
 LSTM_WINDOW = 4096
 CNN_PIECE = 480
+# One sentence reads an LSTM's weights at every step, and this many outgrow the cache.
+HALVED_FROM = 0x40000
 
 
 @cython.cfunc
@@ -55,6 +58,7 @@ class Network:
     rows: Py_ssize_t
     activation_count: Py_ssize_t
     gate_count: Py_ssize_t
+    products = cython.declare(Py_ssize_t, visibility="readonly")  # at most, for each position
 
     def __init__(
         self, lexicon: Lexicon, plan: Any, tensors: dict, transitions: list, vote_margin: int
@@ -132,6 +136,8 @@ class Network:
                 self.pack(layer, kernel, bias)
             else:
                 layer.weights = self.layers[cython.cast(Py_ssize_t, packed[step.name])].weights
+            if step.direction and len(kernel) >= HALVED_FROM:
+                self.halve(layer)
         self.scores = self.layers[self.layer_count - 1].target
 
     @cython.cfunc
@@ -147,6 +153,7 @@ class Network:
             add_source(layer, offsets[buffer], widths[buffer], shift)
             layer.inputs += widths[buffer]
         layer.target = locate(offsets[target], widths[target], 0)
+        self.products += layer.inputs * layer.target.width
         return layer
 
     @cython.cfunc
@@ -162,6 +169,27 @@ class Network:
             lane[0] = biases[output]
             for k in range(layer.inputs):
                 lane[(k + 1) * LANES] = weights[k * layer.target.width + output]
+
+    @cython.cfunc
+    def halve(self, layer: cython.pointer[Layer]) -> None:
+        """Keep a 16-bit copy of the weights, and round them to it, so both give the same bits."""
+        size: Py_ssize_t = (layer.inputs + 1) * LANES
+        pairs: Py_ssize_t = layer.target.stride // LANES // 2
+        layer.halves = cython.cast(p_int, self.arena.take(4 * pairs * size))
+        largest: cython.float = 1e-6
+        pair: Py_ssize_t
+        i: Py_ssize_t
+        for i in range(2 * pairs * size):
+            largest = max(largest, fabsf(layer.weights[i]) * (i % size >= LANES))
+        layer.unit = ldexpf(1, ilogbf(largest * 1.001) - 30)  # a power of two scales exactly
+        for pair in range(pairs):
+            even, odd = layer.weights + 2 * pair * size, layer.weights + (2 * pair + 1) * size
+            for i in range(LANES, size):
+                low: cython.uint = lrintf(odd[i] / layer.unit / 0x10000) & 0xFFFF
+                high: cython.uint = lrintf((even[i] / layer.unit - low) / 0x10000)
+                both: cython.uint = high << 16 | low
+                layer.halves[pair * size + i] = both
+                even[i], odd[i] = half_of(both, 0) * layer.unit, half_of(both, 1) * layer.unit
 
 
 @cython.cfunc

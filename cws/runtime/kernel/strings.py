@@ -100,7 +100,9 @@ class Strings:
         return string
 
     @cython.cfunc
-    def words(self, text: p_uint, gaps: p_uchar, length: Py_ssize_t, with_offsets: cython.bint) -> list:
+    def words(
+        self, text: p_uint, gaps: p_uchar, length: Py_ssize_t, with_offsets: cython.bint
+    ) -> list:
         words = PyList_New(count_words(gaps, length))
         ends = cython.declare(cython.Py_ssize_t[WORDS_AT_ONCE + 2])
         keys = cython.declare(cython.ulonglong[WORDS_AT_ONCE])

@@ -10,7 +10,15 @@ from typing import Any
 import cython
 from cython import Py_ssize_t, p_int, p_schar, p_uchar, p_ulonglong, ulonglong
 
-from cws.runtime.constants import CUT, MOST_VOTE_MARGIN, MUST_CUT, NGRAMS_PER_VOTE, NO_CUT, UNSURE, VOTED_GAPS
+from cws.runtime.constants import (
+    CUT,
+    MOST_VOTE_MARGIN,
+    MUST_CUT,
+    NGRAMS_PER_VOTE,
+    NO_CUT,
+    UNSURE,
+    VOTED_GAPS,
+)
 from cws.runtime.kernel.features import Features
 from cws.runtime.kernel.memory import Arena, address_of
 

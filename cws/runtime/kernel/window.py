@@ -4,7 +4,8 @@ import cython
 from cython import Py_ssize_t, p_float, p_int
 
 from cws.runtime.constants import BLANK, LANES, SCORE_SCALE, SIGMOID, TANH
-from cws.runtime.kernel.affine import Layer, affine, fast_tanh, squash
+from cws.runtime.kernel.activations import fast_tanh, squash
+from cws.runtime.kernel.affine import Layer, affine
 from cws.runtime.kernel.embedding import embed
 from cws.runtime.kernel.features import Features
 from cws.runtime.kernel.memory import Arena
@@ -142,7 +143,7 @@ class Window:
             if layer.direction:
                 self.run_lstm(layer)
                 continue
-            affine(layer, self.activations, rows, self.live_count, False)
+            affine(layer, self.activations, rows, self.live_count)
             if layer.target.offset == self.network.scores.offset:
                 self.store_scores()
             if index == self.network.exit_after:
@@ -241,7 +242,7 @@ class Window:
                     count += step < piece.last - piece.first
                 if not count:
                     break
-                affine(layer, self.activations, self.stepping, count, step % 2)
+                affine(layer, self.activations, self.stepping, count)
                 for i in range(count):
                     # Keras orders the gates: input, forget, candidate, output.
                     row, cell = self.stepping[i], self.cells + owners[i] * units

@@ -36,17 +36,17 @@ cdef extern from *:
 """
 
 
-def builds() -> dict[str, tuple[int, list[str]]]:
-    """Each build's rows per tile, which fill its vector registers, and its compiler flags."""
+def builds() -> dict[str, tuple[int, int, list[str]]]:
+    """Each build's TILE and PANELS, which fill its vector registers, and its compiler flags."""
     target = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
     if not target.endswith(("x86_64", "amd64")) or "arm64" in target:
-        return {"baseline": (4, [])}
+        return {"baseline": (4, 1, [])}
     if sys.platform == "darwin" or SANITIZE:
-        return {"baseline": (2, [])}
+        return {"baseline": (2, 1, [])}
     return {
-        "baseline": (2, []),
-        "avx2": (4, ["/arch:AVX2"] if MSVC else AVX2),
-        "avx512": (8, ["/arch:AVX512"] if MSVC else AVX512),
+        "baseline": (2, 1, []),
+        "avx2": (4, 1, ["/arch:AVX2"] if MSVC else AVX2),
+        "avx512": (8, 4, ["/arch:AVX512"] if MSVC else AVX512),
     }
 
 
@@ -101,8 +101,10 @@ def extensions() -> list[Extension]:
     GENERATED.mkdir(parents=True, exist_ok=True)
     write_if_changed(GENERATED / "externals.pxd", EXTERNALS)
     modules = []
-    for name, (tile, flags) in builds().items():
-        source = kernel_source({"TILE": tile, "PACKED_CLASSES": zlib.compress(classes, 9)})
+    for name, (tile, panels, flags) in builds().items():
+        source = kernel_source(
+            {"TILE": tile, "PANELS": panels, "PACKED_CLASSES": zlib.compress(classes, 9)}
+        )
         path = GENERATED / f"_{name}.py"
         write_if_changed(path, source)
         modules.append(

@@ -12,7 +12,9 @@ from cws.runtime.constants import LANES, RELU
 from cws.runtime.kernel.activations import squash
 
 # A panel is LANES outputs, and a tile is some rows of some panels.
-TILE = 8  # rows of one panel whose sums fit in registers; setup.py sets it for each build
+# setup.py sets both for each build, by how many sums fit in its registers.
+TILE = 8  # the rows of a tile of one panel
+PANELS = 4  # the panels of a tile of a wide layer
 ROWS_AT_ONCE = 128  # their inputs stay in the cache while the weights go by
 
 # One run of a layer's inputs: `width` floats at `offset + row * stride` of the activations.
@@ -83,7 +85,7 @@ def multiply_tile(
         while True:
             weights += LANES
             halves += LANES * from_halves
-            if height > 1 and panels > 1:
+            if ahead:
                 prefetch(weights + ahead * panel_size)
             for row in range(height):
                 for panel in range(panels):
@@ -144,15 +146,15 @@ def multiply_panels(
     panel: Py_ssize_t,
 ) -> cython.void:
     """Several panels side by side share each input, and give even one row parallel sums."""
-    height: Py_ssize_t = max(2, TILE // 2)
+    height: Py_ssize_t = min(TILE, 4)
     tiled: Py_ssize_t = count - count % height
     i: Py_ssize_t
     for i in range(tiled // height):
         # The first tiles each fetch one of the next panels, which may be far away in memory.
-        ahead: Py_ssize_t = TILE // 2 + min(i, TILE // 2 - 1)
-        multiply_tile(layer, activations, rows + i * height, panel, height, TILE // 2, ahead, False)
+        ahead: Py_ssize_t = PANELS + min(i, PANELS - 1)
+        multiply_tile(layer, activations, rows + i * height, panel, height, PANELS, ahead, False)
     for i in range(tiled, count):
-        multiply_tile(layer, activations, rows + i, panel, 1, TILE // 2, 0, False)
+        multiply_tile(layer, activations, rows + i, panel, 1, PANELS, 0, False)
 
 
 @cython.cfunc
@@ -185,12 +187,12 @@ def affine(
     block: Py_ssize_t
     panel: Py_ssize_t
     i: Py_ssize_t
-    if count == 1 and layer.halves:
+    if count == 1 and layer.halves and TILE > 2:  # the narrowest vectors cannot keep up
         done = multiply_halves(layer, activations, rows)
-    grouped: Py_ssize_t = panels - panels % (TILE // 2)
+    grouped: Py_ssize_t = panels - panels % PANELS
     for block in range(0, count, ROWS_AT_ONCE):
         size: Py_ssize_t = min(ROWS_AT_ONCE, count - block)
-        for panel in range(done, grouped, TILE // 2):
+        for panel in range(done, grouped, PANELS):
             multiply_panels(layer, activations, rows + block, size, panel)
         for panel in range(grouped, panels):
             multiply_panel(layer, activations, rows + block, size, panel)

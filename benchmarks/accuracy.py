@@ -14,7 +14,11 @@ import cws
 from benchmarks import common
 from cws.corpora.formats import read_corpus
 from cws.corpora.scoring import Score, score_words
+from cws.distill.standards import read_standards
 from cws.files import read_lines
+from cws.model import STANDARDS, load_model
+from cws.training.evaluation import evaluate
+from cws.training.votes import network_alone, settled_share
 
 Cut = Callable[[str], list[str]]
 MODEL_FOR_SET = {
@@ -88,6 +92,19 @@ def with_own_vocabulary(segmented: Path) -> Iterator[tuple[str, float, float]]:
         )
 
 
+def cost_of_votes(data_dir: Path) -> Iterator[tuple[str, float, float, str]]:
+    """Each model's mean F1 over the dev sets of every corpus that has one."""
+    splits = read_standards(data_dir / "segmented").values()
+    text = common.unseen_text(data_dir)
+    for name in STANDARDS:
+        model = load_model(name)
+        alone, voted = (
+            statistics.mean(evaluate(each, split.dev).f1 for split in splits)
+            for each in (network_alone(model), model)
+        )
+        yield f"`{name}`", alone, voted, f"{settled_share(model, text):.1%}"
+
+
 def run(data_dir: Path) -> None:
     segmented = data_dir / "segmented"
     tools = {"cws": cws.cut, **installed_peers()}
@@ -107,6 +124,10 @@ def run(data_dir: Path) -> None:
     common.print_table(
         ("Test set", "`general`", "With its own words as the dictionary"),
         with_own_vocabulary(segmented),
+    )
+    common.print_table(
+        ("Model", "Mean dev F1, network alone", "With votes", "Gaps that votes settle"),
+        cost_of_votes(data_dir),
     )
     sentences = common.workloads(data_dir, 3_000_000)["sentences"]
     fast = {name: tools[name] for name in ("cws", "rjieba") if name in tools}

@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from cws.corpora.formats import read_corpus
 from cws.files import list_files, read_lines
 
 ROUNDS = 5
@@ -33,7 +34,18 @@ def paragraphs(data_dir: Path) -> list[str]:
 
 def workloads(data_dir: Path, characters: int) -> dict[str, list[str]]:
     """Three shapes of input, each from different text."""
-    text = "".join(paragraphs(data_dir))
+    return shapes_of("".join(paragraphs(data_dir)), characters)
+
+
+def unseen_text(data_dir: Path) -> str:
+    """The test sets' sentences, shuffled together: no bundled model has seen them."""
+    files = sorted(data_dir.glob("segmented/*/test.txt"))
+    lines = [sentence.text for file in files for sentence in read_corpus(file)]
+    random.Random(0).shuffle(lines)
+    return "".join(lines)
+
+
+def shapes_of(text: str, characters: int) -> dict[str, list[str]]:
     queries, sentences, documents = (text[i * characters : (i + 1) * characters] for i in range(3))
     return {
         "8-character queries": [queries[i : i + 8] for i in range(0, len(queries), 8)],

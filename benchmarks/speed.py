@@ -12,6 +12,8 @@ import cws
 from benchmarks import common
 from benchmarks.common import PRINT_PEAK, race, race_calls, ratio_row, run_python
 from cws import jieba as compatible
+from cws import modelfile
+from cws.model import Model
 
 CHARACTERS = 5_000_000
 CLI = f"import sys; from cws.cli import main; main(sys.argv[1:]); {PRINT_PEAK}"
@@ -38,14 +40,23 @@ def race_build(data_dir: str, peer: str) -> None:
 
 def calls(data_dir: Path) -> Iterator[ROW]:
     shapes = common.workloads(data_dir, CHARACTERS)
-    for name, ours, peer, theirs in (
-        ("cws.cut", cws.cut, "rjieba.cut", rjieba.cut),
-        ("cws.tokenize", cws.tokenize, "rjieba.tokenize", rjieba.tokenize),
-        ("cws.jieba.lcut", compatible.lcut, "rjieba.cut", rjieba.cut),
+    unseen = common.unseen_text(data_dir)
+    general = cws.default.model
+    metadata, tensors = general.metadata | {"vote_margin": 0}, modelfile.arrays_of(general.contents)
+    voteless = cws.Segmenter(Model(modelfile.encode(metadata, tensors), "voteless"))
+    sentences = {"sentences": shapes["sentences"]}
+    for name, ours, peer, inputs in (
+        ("`cws.cut`", cws.cut, "cut", shapes),
+        ("`cws.cut`, test sets", cws.cut, "cut", common.shapes_of(unseen, len(unseen) // 3)),
+        ("`cws.tokenize`", cws.tokenize, "tokenize", shapes),
+        ("`cws.jieba.lcut`", compatible.lcut, "cut", shapes),
+        ("`cws.offsets`", cws.offsets, "tokenize", sentences),
+        ("`cws.join`", cws.join, "cut", sentences),
+        ("`cut` without votes", voteless.cut, "cut", sentences),
     ):
-        for shape, texts in shapes.items():
-            times = race_calls({name: ours, peer: theirs}, texts)
-            yield ratio_row(f"`{name}`, {shape}", times[name], peer, times[peer])
+        for shape, texts in inputs.items():
+            times = race_calls({name: ours, peer: getattr(rjieba, peer)}, texts)
+            yield ratio_row(f"{name}, {shape}", times[name], f"rjieba.{peer}", times[peer])
     for build, peer in (("avx2", "rjieba.cut"), ("baseline", "jieba")):
         if build in cws.runtime.supported_builds():
             code = "import sys; from benchmarks.speed import race_build; race_build(*sys.argv[1:])"

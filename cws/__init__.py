@@ -8,7 +8,7 @@ from cws.errors import CwsError, InputError, MissingExtraError, ModelError
 from cws.segmenter import Segmenter
 from cws.tokens import Entity, Token
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CwsError",
     "Entity",
@@ -29,6 +29,7 @@ __all__ = [
     "keywords",
     "load_userdict",
     "ner",
+    "offsets",
     "pos_cut",
     "split_word",
     "tokenize",
@@ -44,7 +45,7 @@ if TYPE_CHECKING:
     cut, cut_batch, cut_for_search = default.cut, default.cut_batch, default.cut_for_search
     tokenize, tokenize_for_search = default.tokenize, default.tokenize_for_search
     join, keywords, load_userdict = default.join, default.keywords, default.load_userdict
-    ner, pos_cut = default.ner, default.pos_cut
+    ner, offsets, pos_cut = default.ner, default.offsets, default.pos_cut
 else:
 
     def __getattr__(name: str) -> Any:

@@ -52,6 +52,11 @@ def read_idf(path: PathLike, encoding: str | None = None) -> dict[str, float]:
     return table
 
 
+def may_be_keyword(word: str) -> bool:
+    """One character or a bare number says nothing."""
+    return len(word) > 1 and (word.isalpha() or any(map(str.isalpha, word)))
+
+
 def _with_median(table: Mapping[str, float]) -> tuple[Mapping[str, float], float]:
     """The table, and the IDF of the words that it lacks."""
     return table, statistics.median(table.values() or [1.0])
@@ -94,9 +99,7 @@ class KeywordExtractor:
         self._idf = _with_median(source if isinstance(source, Mapping) else read_idf(source))
 
     def _keeps(self, word: str) -> bool:
-        if len(word) < 2 or word.lower() in self._stop_words:
-            return False
-        return word.isalpha() or any(map(str.isalpha, word))  # a bare number says nothing
+        return may_be_keyword(word) and word.lower() not in self._stop_words
 
     def tfidf(
         self, text: str, top: int | None = 20, tags: Collection[str] = ()

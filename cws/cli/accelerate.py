@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 
 from cws.cli import common
 from cws.errors import needs_extra
@@ -23,7 +24,9 @@ def run(options: argparse.Namespace) -> None:
     files = [file for path in options.raw for file in list_files(path)]
     common.refuse_overwriting(options.output, [*files, model.name])
     with needs_extra("train"), write_atomically(options.output) as output:
-        from cws.training.votes import distinct_text, with_votes
+        from cws.training.votes import distinct_text, settled_share, with_votes
 
         text = distinct_text(line for file in files for line in read_lines(file, options.encoding))
-        output.write(with_votes(model, text).data)
+        model = with_votes(model, text)
+        output.write(model.data)
+    print(f"votes settle {settled_share(model, text):.1%} of held-out gaps", file=sys.stderr)

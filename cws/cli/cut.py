@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from json.encoder import encode_basestring as quoted
 from typing import Any
 
 from cws import __version__
@@ -16,7 +16,6 @@ from cws.errors import InputError
 from cws.files import STANDARD_STREAM, list_files, read_blocks, write_atomically
 from cws.parallel import run_in_order
 from cws.segmenter import Segmenter
-from cws.tokens import Token
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -86,11 +85,14 @@ def _tokens_function(segmenter: Segmenter, options: argparse.Namespace) -> Calla
     return segmenter.tokenize_for_search if options.search else segmenter.tokenize
 
 
-def _format_json(tokens: list[Token]) -> str:
-    keys = ("word", "start", "end", "tag")
-    return json.dumps(
-        [dict(zip(keys, token, strict=False)) for token in tokens], ensure_ascii=False
-    )
+def _format_json(tokens: list[Any]) -> str:
+    """As `json.dumps` would write a dict for each token, in a fraction of its time."""
+    items = [
+        f'{{"word": {quoted(token[0])}, "start": {token[1]}, "end": {token[2]}'
+        + (f', "tag": {quoted(token[3])}}}' if len(token) > 3 else "}")
+        for token in tokens
+    ]
+    return f"[{', '.join(items)}]"
 
 
 def _words_function(

@@ -8,6 +8,7 @@ from collections import Counter
 
 from cws.cli import common
 from cws.files import list_files, read_lines, write_atomically
+from cws.keyword_ranking import may_be_keyword
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,5 +34,5 @@ def run(options: argparse.Namespace) -> None:
             documents += 1
     with write_atomically(options.output) as output:
         for word, count in sorted(counts.items()):
-            if count >= options.min_documents and len(word) > 1 and any(map(str.isalpha, word)):
+            if count >= options.min_documents and may_be_keyword(word):
                 output.write(f"{word}\t{math.log(documents / count):.2f}\n".encode())

@@ -29,6 +29,7 @@ AGREEMENT = 99.9  # word F1 against the network alone
 FEWEST_CHARACTERS = 500_000  # with less, too few words are held out to measure that
 _MOST_CHARACTERS, _MOST_HELD_OUT = 30_000_000, 500_000
 _BATCH_CHARACTERS = 32_000
+_TENSORS = ("votes/characters", "votes/marks", "votes/ngrams")
 _EPOCHS = 2
 _OWN_RATE, _SHARED_RATE = 0.6, 0.1
 _STEPS_PER_UNIT = 8  # of log odds; a byte then holds up to 16
@@ -39,6 +40,14 @@ class _Batch(NamedTuple):
     rows: Array  # its row, with the three tables end to end
     cuts: Array
     is_open: Array  # whether a gap has text on both sides
+
+
+def _starts(tables: list[Array]) -> Array:
+    return np.cumsum([0, *map(len, tables[:-1])])
+
+
+def _vote_rows(ngrams: Iterable[int]) -> Array:
+    return np.array(list(map(kernel.vote_row, ngrams)))
 
 
 def _batch(text: str, segmenter: Segmenter, table_starts: Array, groups: Array) -> _Batch:
@@ -59,11 +68,15 @@ def _batch(text: str, segmenter: Segmenter, table_starts: Array, groups: Array) 
     )
 
 
+def _totals(batch: _Batch, votes: Array) -> Array:
+    """The log odds of a cut at each gap."""
+    sums = (np.bincount(batch.positions, column[batch.rows]) for column in votes)
+    return np.array([np.roll(part, gap - 1) for gap, part in enumerate(sums)]).sum(0)
+
+
 def _gradient(batch: _Batch, votes: Array) -> Array:
     """Of the logistic loss, for each vote."""
-    sums = (np.bincount(batch.positions, column[batch.rows]) for column in votes)
-    odds = np.sum([np.roll(part, gap - 1) for gap, part in enumerate(sums)], 0)
-    errors = (0.5 + 0.5 * np.tanh(odds / 2) - batch.cuts) * batch.is_open
+    errors = (0.5 + 0.5 * np.tanh(_totals(batch, votes) / 2) - batch.cuts) * batch.is_open
     by_gap = (np.roll(errors, 1 - gap)[batch.positions] for gap in range(VOTED_GAPS))
     return np.array([np.bincount(batch.rows, part, votes.shape[1]) for part in by_gap], np.float32)
 
@@ -78,7 +91,7 @@ def _fit(text: str, network: Segmenter, groups: Array) -> list[Array]:
     np.add.at(ngrams, groups, tensors["ngrams"] * tensors["ngram_scale"])
     ngrams /= np.bincount(groups)[:, None]
     tables = [tensors["characters"], tensors["marks"], ngrams]
-    embeddings, table_starts = np.concatenate(tables), np.cumsum([0, *map(len, tables[:-1])])
+    embeddings, table_starts = np.concatenate(tables), _starts(tables)
     own = np.zeros((VOTED_GAPS, len(embeddings)), np.float32)
     shared = np.zeros((VOTED_GAPS, embeddings.shape[1]), np.float32)
     own_squares, shared_squares = np.full_like(own, 0.01), np.full_like(shared, 0.01)
@@ -119,6 +132,27 @@ def distinct_text(lines: Iterable[str]) -> str:
     return "\n".join(distinct)[:_MOST_CHARACTERS]
 
 
+def _variant(model: Model, tensors: dict[str, Array], **changes: object) -> Model:
+    return Model(modelfile.encode(model.metadata | changes, tensors), model.name)
+
+
+def network_alone(model: Model) -> Model:
+    """The model with neither votes nor an early exit."""
+    architecture = model.metadata["architecture"] | {"early_exit": 0}
+    tensors = modelfile.arrays_of(model.contents)
+    return _variant(model, tensors, vote_margin=0, architecture=architecture)
+
+
+def settled_share(model: Model, text: str) -> float:
+    """The share of the gaps in a text that the model's votes settle."""
+    tensors = modelfile.arrays_of(model.contents)
+    tables = [tensors[name] for name in _TENSORS]
+    groups = _vote_rows(range(len(tensors["ngrams"])))
+    batch = _batch(text[:_MOST_HELD_OUT], Segmenter(model), _starts(tables), groups)
+    totals = _totals(batch, np.concatenate(tables).T)[batch.is_open]
+    return float(np.mean(np.abs(totals) >= model.metadata["vote_margin"]))
+
+
 def with_votes(model: Model, text: str) -> Model:
     """The model, with votes and the narrowest margin that keeps its words on held-out text."""
     if len(text) < FEWEST_CHARACTERS:
@@ -127,24 +161,20 @@ def with_votes(model: Model, text: str) -> Model:
             f"and votes need {FEWEST_CHARACTERS:,}"
         )
     tensors = modelfile.arrays_of(model.contents)
-
-    def variant(**changes: object) -> Model:
-        return Model(modelfile.encode(model.metadata | changes, tensors), model.name)
-
-    architecture = model.metadata["architecture"] | {"early_exit": 0}
-    network = Segmenter(variant(vote_margin=0, architecture=architecture))
+    network = Segmenter(network_alone(model))
     held_out = min(len(text) // 5, _MOST_HELD_OUT)
     rows = np.arange(len(tensors["ngrams"]))
     *_, alone = _fit(text[held_out:], network, rows)
     new_rows = np.argsort(np.r_[0, _alike_together(rows[1:], alone)])
-    votes = _fit(text[held_out:], network, np.array(list(map(kernel.vote_row, new_rows))))
+    votes = _fit(text[held_out:], network, _vote_rows(new_rows))
     tensors = _renumbered(tensors, new_rows)
-    tensors |= dict(zip(("votes/characters", "votes/marks", "votes/ngrams"), votes, strict=True))
+    tensors |= dict(zip(_TENSORS, votes, strict=True))
     lines = text[:held_out].split("\n")
     words = network.cut_batch(lines)
 
     def agrees(margin: int) -> bool:
-        voted = Segmenter(variant(vote_margin=margin)).cut_batch(lines)
+        voted = Segmenter(_variant(model, tensors, vote_margin=margin)).cut_batch(lines)
         return score_words(words, voted).f1 >= AGREEMENT
 
-    return variant(vote_margin=bisect_left(range(MOST_VOTE_MARGIN), True, 1, key=agrees))
+    margin = bisect_left(range(MOST_VOTE_MARGIN), True, 1, key=agrees)
+    return _variant(model, tensors, vote_margin=margin)

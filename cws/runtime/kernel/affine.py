@@ -11,8 +11,8 @@ from cython.cimports.externals import prefetch
 from cws.runtime.constants import LANES, RELU
 from cws.runtime.kernel.activations import squash
 
-# A panel is LANES outputs, and a tile is some rows of some panels.
-# setup.py sets both for each build, by how many sums fit in its registers.
+# A panel is LANES outputs, and a tile is some rows of some panels. setup.py sizes the tiles for
+# each build, so that their sums fit in its registers.
 TILE = 8  # the rows of a tile of one panel
 PANELS = 4  # the panels of a tile of a wide layer
 ROWS_AT_ONCE = 128  # their inputs stay in the cache while the weights go by
@@ -21,7 +21,7 @@ ROWS_AT_ONCE = 128  # their inputs stay in the cache while the weights go by
 Source = cython.struct(offset=Py_ssize_t, stride=Py_ssize_t, width=Py_ssize_t)
 Layer = cython.struct(
     weights=p_float,  # for each LANES outputs: their biases, then their weights input by input
-    halves=p_int,  # NULL, or the weights again, two panels in one; see `halve`
+    halves=p_int,  # NULL, or the weights again, two panels in one; see weights.py
     unit=cython.float,  # what 1 is worth among the halves
     inputs=Py_ssize_t,
     sources=cython.pointer[Source],

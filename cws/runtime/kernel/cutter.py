@@ -7,12 +7,8 @@ from cython.cimports.libc.string import memset
 from cws.runtime.constants import (
     CUT,
     LANES,
-    MARKS_PER_CLASS,
-    SCORE_SCALE,
-    SURE,
-    UNKNOWN,
-    UNSURE,
 )
+from cws.runtime.kernel.certainty import mark_sure_gaps
 from cws.runtime.kernel.characters import read_codes
 from cws.runtime.kernel.embedding import prefetch_rows
 from cws.runtime.kernel.memory import Arena
@@ -21,10 +17,6 @@ from cws.runtime.kernel.overrides import apply_user_words
 from cws.runtime.kernel.rules import mark_line
 from cws.runtime.kernel.userwords import UserTable
 from cws.runtime.kernel.viterbi import (
-    TAG_B,
-    TAG_E,
-    TAG_M,
-    TAG_S,
     advance_bmes,
     begin_bmes,
     finish_bmes,
@@ -39,10 +31,6 @@ KEPT_CHARACTERS = 0x80000
 SHORT_TEXT = 24
 # Below this, handing over the GIL costs more than the work.
 RELEASE_GIL_FROM = 256
-# The log odds from which the model is sure that a known word continues across a gap.
-SURE_MARGIN = 3
-# Symbols are numbered by frequency, and this many cover everyday Chinese.
-COMMON_SYMBOLS = 4500
 
 
 @cython.final
@@ -144,7 +132,7 @@ class Cutter:
         self.window.features.match_longer(self.window.network.lexicon)
         if self.window.network.votes.margin:
             self.window.network.votes.tally_extras(self.window.features, self.sums)
-        unsure, wanted = self.unsure, self.window.wanted
+        unsure = self.unsure
         count: Py_ssize_t = 0
         index: Py_ssize_t
         for index in range(self.window.piece_count):
@@ -158,11 +146,11 @@ class Cutter:
             )
         if count:
             for index in range(count):
-                wanted[2 * index], wanted[2 * index + 1] = unsure[index] - 1, unsure[index]
-            self.window.score(2 * count)
+                self.window.want(unsure[index] - 1, unsure[index] + 1)
+            self.window.score()
+        unsure[count] = self.window.used  # past every piece, so it ends the list
         if self.table.count:
-            self.mark_sure_gaps()
-        unsure[count] = self.window.used
+            mark_sure_gaps(self.window, self.gaps, unsure)
         for index in range(self.window.piece_count):
             piece = self.window.pieces + index
             while unsure[0] < piece.last:
@@ -211,39 +199,3 @@ class Cutter:
             advance_bmes(self.best, transitions, self.window.scores_at(0), self.gaps + end)
             end += 1
         finish_bmes(self.best, self.gaps + self.stretch, end - self.stretch)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def mark_sure_gaps(self) -> cython.void:
-        """Mark the gaps that a lexicon word spans and that the model firmly refuses to cut."""
-        marks, extras = self.window.features.marks, self.window.features.extras
-        no_lexicon: cython.int = self.window.network.lexicon.classes == 1
-        index: Py_ssize_t
-        at: Py_ssize_t
-        # A row's second mark is that of a word ending there; let longer words count as such.
-        for index in range(self.window.features.extra_count):
-            marks[2 * extras[2 * index] + 1] += MARKS_PER_CLASS * (extras[2 * index + 1] % 3 != 0)
-        gaps, symbols, all_scores = (
-            self.gaps,
-            self.window.features.symbols,
-            self.window.scores_at(0),
-        )
-        for index in range(self.window.piece_count):
-            piece: Piece = self.window.pieces[index]
-            for at in range(max(piece.start, piece.line_start + 1), piece.end):
-                row = at + piece.row_offset
-                before, after = all_scores + (row - 1) * LANES, all_scores + row * LANES
-                join = max(before[TAG_B], before[TAG_M]) + max(after[TAG_M], after[TAG_E])
-                cut = max(before[TAG_E], before[TAG_S]) + max(after[TAG_B], after[TAG_S])
-                known: cython.int = no_lexicon | (marks[2 * row + 1] >= MARKS_PER_CLASS)
-                is_firm: cython.int = (
-                    join - cut > SURE_MARGIN * SCORE_SCALE if gaps[at] & UNSURE else ~gaps[at] & CUT
-                )
-                gaps[at] |= SURE * (known & is_firm)
-            # Near a rare character the model is guessing, whatever its scores say.
-            for row in range(piece.first, piece.last):
-                if symbols[row] == UNKNOWN or symbols[row] >= COMMON_SYMBOLS:
-                    position: Py_ssize_t = row - piece.row_offset
-                    for at in range(max(position - 2, piece.start), min(position + 4, piece.end)):
-                        gaps[at] &= 255 - SURE

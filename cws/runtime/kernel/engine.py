@@ -1,18 +1,20 @@
 """The calls that `Segmenter` inherits, compiled so that a short text pays for no Python frame."""
 
+from typing import Any
+
 import cython
 from cython import Py_ssize_t, p_longlong, p_uchar
 
 from cws.runtime.constants import CUT, IN_GRAPHEME, LONGEST_WORD, USER_WORD
 from cws.runtime.kernel.characters import length_of
-from cws.runtime.kernel.cutter import KEPT_CHARACTERS, SHORT_TEXT, Cutter
+from cws.runtime.kernel.cutter import KEPT_CHARACTERS, RELEASE_GIL_FROM, SHORT_TEXT, Cutter
 from cws.runtime.kernel.lexicon import word_class
 from cws.runtime.kernel.memory import Arena, copy_out
 from cws.runtime.kernel.network import Network
 from cws.runtime.kernel.spans import is_alphanumeric
-from cws.runtime.kernel.userwords import UserWords
 from cws.runtime.kernel.strings import Strings, string_key
-from cws.runtime.kernel.tokens import make_token
+from cws.runtime.kernel.tokens import make_token, offset_object
+from cws.runtime.kernel.userwords import UserWords
 from cws.runtime.kernel.utf8 import next_cut, write_joined, write_utf8
 
 # A short text cannot hide the wait for a rare word's `str`, and is quicker making a new one.
@@ -90,6 +92,32 @@ class Engine:
         tokens = self.strings(cutter).words(cutter.text, cutter.gaps, cutter.size - 1, True)
         self.give_back(cutter)
         return tokens
+
+    def offsets(self, text: object) -> list:
+        """Where each word starts, and then the text's length. No `str` is made."""
+        cutter = self.cut_one(text)
+        found: list = [0]
+        at: Py_ssize_t = 0
+        while at < cutter.size - 1:
+            at = next_cut(cutter.gaps, at)
+            found.append(offset_object(at))
+        self.give_back(cutter)
+        return found
+
+    def _join_utf8(self, text: object, separator: Any) -> bytes:
+        glue: bytes = separator.encode()
+        start: p_uchar = glue
+        size: Py_ssize_t = len(glue)
+        cutter = self.cut_one(text)
+        arena = Arena()
+        data = cython.cast(p_uchar, arena.take((4 + size) * cutter.size))
+        if cutter.size < RELEASE_GIL_FROM:
+            end = write_joined(cutter.text, cutter.gaps, cutter.size - 1, start, size, data)
+        else:
+            with cython.nogil:
+                end = write_joined(cutter.text, cutter.gaps, cutter.size - 1, start, size, data)
+        self.give_back(cutter)
+        return copy_out(data, end - data)
 
     def _cut_many(self, texts: tuple) -> list:
         total: Py_ssize_t = 0

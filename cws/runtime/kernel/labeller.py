@@ -73,9 +73,8 @@ class Labeller:
             piece = window.add(0, start, size)
             for i in range(piece.first, piece.last):
                 window.features.put_word(self.network.lexicon, i, words[line[i - piece.row_offset]])
-            for i in range(start, piece.end):
-                window.wanted[i - start] = i + piece.row_offset
-            window.score(piece.end - start)
+            window.want(start + piece.row_offset, piece.end + piece.row_offset)
+            window.score()
             for i in range(start, piece.end):
                 scores = window.scores_at(i + piece.row_offset)
                 advance_tags(best, transitions, tags, scores, pointers + i * tags)

@@ -4,13 +4,13 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, p_float, p_int, p_schar
-from cython.cimports.libc.math import fabsf, ilogbf, ldexpf, lrintf
 
 from cws.runtime.constants import LANES, LONGEST_WORD, SCORE_SCALE
-from cws.runtime.kernel.affine import Layer, Source, half_of
+from cws.runtime.kernel.affine import Layer, Source
 from cws.runtime.kernel.lexicon import Lexicon
 from cws.runtime.kernel.memory import Arena, address_of
 from cws.runtime.kernel.votes import Votes
+from cws.runtime.kernel.weights import halve, pack
 
 # A BiLSTM reads a long line in pieces, each with this much more context on both sides.
 LSTM_OVERLAP = 48
@@ -123,7 +123,7 @@ class Network:
             if step.direction:
                 layer = self.add_layer(step.sources[:1], gates, offsets, widths)
                 layer.reach = self.rows
-                self.pack(layer, kernel, bias)
+                pack(self.arena, layer, kernel, bias)
                 kernel = kernel[layer.inputs * layer.target.width :]
                 layer = self.add_layer(step.sources[1:], gates, offsets, widths)
                 layer.reach, layer.direction = self.rows, step.direction
@@ -133,11 +133,11 @@ class Network:
             layer.state = locate(offsets[step.target], widths[step.target], 0)
             layer.read_across_rows = step.target in shifted
             if packed.setdefault(step.name, self.layer_count - 1) == self.layer_count - 1:
-                self.pack(layer, kernel, bias)
+                pack(self.arena, layer, kernel, bias)
             else:
                 layer.weights = self.layers[cython.cast(Py_ssize_t, packed[step.name])].weights
             if step.direction and len(kernel) >= HALVED_FROM:
-                self.halve(layer)
+                halve(self.arena, layer)
         self.scores = self.layers[self.layer_count - 1].target
 
     @cython.cfunc
@@ -155,41 +155,6 @@ class Network:
         layer.target = locate(offsets[target], widths[target], 0)
         self.products += layer.inputs * layer.target.width
         return layer
-
-    @cython.cfunc
-    def pack(self, layer: cython.pointer[Layer], kernel: object, bias: object) -> None:
-        weights = cython.cast(p_float, address_of(kernel))
-        biases = cython.cast(p_float, address_of(bias))
-        size = layer.target.stride * (layer.inputs + 1)
-        layer.weights = cython.cast(p_float, self.arena.take(4 * size))
-        output: Py_ssize_t
-        k: Py_ssize_t
-        for output in range(layer.target.width):
-            lane = layer.weights + output // LANES * LANES * (layer.inputs + 1) + output % LANES
-            lane[0] = biases[output]
-            for k in range(layer.inputs):
-                lane[(k + 1) * LANES] = weights[k * layer.target.width + output]
-
-    @cython.cfunc
-    def halve(self, layer: cython.pointer[Layer]) -> None:
-        """Keep a 16-bit copy of the weights, and round them to it, so both give the same bits."""
-        size: Py_ssize_t = (layer.inputs + 1) * LANES
-        pairs: Py_ssize_t = layer.target.stride // LANES // 2
-        layer.halves = cython.cast(p_int, self.arena.take(4 * pairs * size))
-        largest: cython.float = 1e-6
-        pair: Py_ssize_t
-        i: Py_ssize_t
-        for i in range(2 * pairs * size):
-            largest = max(largest, fabsf(layer.weights[i]) * (i % size >= LANES))
-        layer.unit = ldexpf(1, ilogbf(largest * 1.001) - 30)  # a power of two scales exactly
-        for pair in range(pairs):
-            even, odd = layer.weights + 2 * pair * size, layer.weights + (2 * pair + 1) * size
-            for i in range(LANES, size):
-                low: cython.uint = lrintf(odd[i] / layer.unit / 0x10000) & 0xFFFF
-                high: cython.uint = lrintf((even[i] / layer.unit - low) / 0x10000)
-                both: cython.uint = high << 16 | low
-                layer.halves[pair * size + i] = both
-                even[i], odd[i] = half_of(both, 0) * layer.unit, half_of(both, 1) * layer.unit
 
 
 @cython.cfunc

@@ -125,7 +125,7 @@ class Strings:
                 keys[i] = string_key(text + ends[i], ends[i + 1] - ends[i])
                 prefetch(self.entry(keys[i]))
             for i in range(count):
-                # Prefetching a null pointer is slow, since its page is looked for every time.
+                # Only a string that will be used, and with no branch to guess.
                 entry = self.entry(keys[i])
                 places[0], places[1] = entry, entry.string
                 prefetch(places[(entry.key == keys[i]) & (keys[i] != 0)])

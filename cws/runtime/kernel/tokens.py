@@ -1,4 +1,4 @@
-"""Make and free `Token` objects quickly. A named tuple's own constructor costs more than its cut."""
+"""Make and free `Token` objects, since a named tuple's constructor costs more than a cut."""
 
 import cython
 from cython import Py_ssize_t

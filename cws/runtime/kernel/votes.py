@@ -110,7 +110,7 @@ class Votes:
     def settle(
         self, sums: p_ulonglong, gaps: p_uchar, first: Py_ssize_t, end: Py_ssize_t, unsure: p_int
     ) -> Py_ssize_t:
-        """Cut or join the gaps before these rows where a rule or the votes decide. List the rest."""
+        """Settle the gaps before these rows where a rule or the votes decide. List the rest."""
         shifts, span = self.shifts, self.span
         count: Py_ssize_t = 0
         row: Py_ssize_t

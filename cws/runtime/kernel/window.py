@@ -21,6 +21,7 @@ Piece = cython.struct(
     line_start=Py_ssize_t,
     line_end=Py_ssize_t,
 )
+Rows = cython.struct(first=cython.int, end=cython.int)
 LSTM_GROUP = 64  # pieces stepped together; enough to repay reading the weights
 
 
@@ -51,7 +52,8 @@ class Window:
     pieces: cython.pointer[Piece]
     piece_count: Py_ssize_t
     used: Py_ssize_t
-    wanted: p_int  # the rows to score, in order; repeats do no harm
+    wanted: cython.pointer[Rows]  # to score, in order
+    wanted_count: Py_ssize_t
     live: p_int  # of the rows that a layer needs, those that hold text
     live_count: Py_ssize_t
     blank: p_int  # the rest: whitespace, and the gaps between pieces
@@ -70,7 +72,7 @@ class Window:
         self.scores = cython.cast(p_int, self.arena.take(4 * rows * network.scores.stride))
         self.live = cython.cast(p_int, self.arena.take(4 * rows))
         self.blank = cython.cast(p_int, self.arena.take(4 * rows))
-        self.wanted = cython.cast(p_int, self.arena.take(8 * rows))
+        self.wanted = cython.cast(cython.pointer[Rows], self.arena.take(cython.sizeof(Rows) * rows))
         self.stepping = cython.cast(p_int, self.arena.take(4 * LSTM_GROUP))
         self.scratch = cython.cast(p_float, self.arena.take(5 * rows * whole_lanes(network.width)))
         self.cells = cython.cast(p_float, self.arena.take(LSTM_GROUP * network.gate_count))
@@ -82,7 +84,7 @@ class Window:
     @cython.nogil
     @cython.exceptval(check=False)
     def clear(self) -> cython.void:
-        self.piece_count = self.features.extra_count = 0
+        self.piece_count = self.wanted_count = self.features.extra_count = 0
         self.used = self.network.gap
 
     @cython.cfunc
@@ -115,12 +117,22 @@ class Window:
         return self.scores + row * self.network.scores.stride
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def score(self, wanted_count: Py_ssize_t) -> cython.void:
-        """Score the rows listed in `wanted`. Each layer runs only where they depend on it."""
+    def want(self, first: Py_ssize_t, end: Py_ssize_t) -> cython.void:
+        if not self.wanted_count or self.wanted[self.wanted_count - 1].end < first:
+            self.wanted[self.wanted_count].first = first
+            self.wanted_count += 1
+        self.wanted[self.wanted_count - 1].end = end
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def score(self) -> cython.void:
+        """Score the wanted rows. Each layer runs only where they depend on it."""
         reach = self.network.reach
-        self.choose_near(wanted_count, reach)
+        self.choose_near(reach)
         rows, count, output = self.live, self.live_count, self.activations
         # With the default widths as constants, each sum is one or two instructions.
         if self.network.width == LANES:
@@ -137,7 +149,7 @@ class Window:
             layer = self.network.layers + index
             if layer.reach != reach:
                 reach = layer.reach
-                self.choose_near(wanted_count, reach)
+                self.choose_near(reach)
             if layer.read_across_rows:
                 self.zero_blanks(layer.state.offset, layer.state.stride)
             if layer.direction:
@@ -147,26 +159,30 @@ class Window:
             if layer.target.offset == self.network.scores.offset:
                 self.store_scores()
             if index == self.network.exit_after:
-                wanted_count, reach = self.keep_unsure(), -1
+                self.keep_unsure()
+                reach = -1
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def choose_near(self, wanted_count: Py_ssize_t, reach: Py_ssize_t) -> cython.void:
+    def choose_near(self, reach: Py_ssize_t) -> cython.void:
         """Sort the rows within `reach` of a wanted row into the live and the blank."""
         symbols, wanted, live, blank = self.features.symbols, self.wanted, self.live, self.blank
         live_count: Py_ssize_t = 0
         blank_count: Py_ssize_t = 0
         row: Py_ssize_t = self.network.gap
         i: Py_ssize_t
-        for i in range(wanted_count):
-            row = max(row, wanted[i] - reach)
-            end: Py_ssize_t = min(self.used, wanted[i] + reach + 1)
+        for i in range(self.wanted_count):
+            row = max(row, wanted[i].first - reach)
+            end: Py_ssize_t = min(self.used, wanted[i].end + reach)
             while row < end:
-                live[live_count] = blank[blank_count] = row
-                live_count += symbols[row] != BLANK
-                blank_count += symbols[row] == BLANK
+                if symbols[row] == BLANK:
+                    blank[blank_count] = row
+                    blank_count += 1
+                else:
+                    live[live_count] = row
+                    live_count += 1
                 row += 1
         self.live_count, self.blank_count = live_count, blank_count
 
@@ -200,7 +216,7 @@ class Window:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def keep_unsure(self) -> Py_ssize_t:
+    def keep_unsure(self) -> cython.void:
         """Want only the rows whose best early BMES score leads by less than the margin."""
         live, wanted, margin = self.live, self.wanted, self.network.exit_margin
         all_scores = self.activations + self.network.scores.offset
@@ -212,9 +228,9 @@ class Window:
             second = max(
                 min(left, right), max(min(scores[0], scores[1]), min(scores[2], scores[3]))
             )
-            wanted[count] = live[i]
+            wanted[count] = Rows(live[i], live[i] + 1)
             count += max(left, right) - second < margin
-        return count
+        self.wanted_count = count
 
     @cython.cfunc
     @cython.nogil

@@ -17,7 +17,7 @@ from typing import Any
 from cws.corpora.formats import read_corpus
 from cws.files import list_files, read_lines
 
-ROUNDS = 5
+ROUNDS, CALL_ROUNDS = 5, 15
 # ru_maxrss would include the parent's memory at the fork.
 PRINT_PEAK = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 
@@ -82,8 +82,8 @@ def race_calls(
     times: dict[str, list[float]] = {name: [] for name in functions}
     for function in functions.values():
         function("我们先加载模型。")
-    for turn in range(ROUNDS):
-        part = texts[turn::ROUNDS]
+    for turn in range(CALL_ROUNDS):
+        part = texts[turn::CALL_ROUNDS]
         for name, function in functions.items():
             fresh = [text.encode().decode() for text in part]  # a str caches its UTF-8 form
             began = time.perf_counter()

@@ -27,7 +27,7 @@ from cws.runtime.kernel.window import Piece, Window
 TEXT_SLACK = 8
 # Larger buffers are given back after each call.
 KEPT_CHARACTERS = 0x80000
-# A text this short has too few cache misses to overlap, so it fetches rows that it may not need.
+# A text this short has too few cache misses to overlap, so it fetches what it may not need.
 SHORT_TEXT = 24
 # Below this, handing over the GIL costs more than the work.
 RELEASE_GIL_FROM = 256

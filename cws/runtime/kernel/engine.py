@@ -18,7 +18,7 @@ from cws.runtime.kernel.userwords import UserWords
 from cws.runtime.kernel.utf8 import next_cut, write_joined, write_utf8
 
 # A short text cannot hide the wait for a rare word's `str`, and is quicker making a new one.
-FEW_STRING_BITS = 12
+FEW_STRING_BITS = 13
 MANY_STRING_BITS = 16
 
 
@@ -76,6 +76,12 @@ class Engine:
         length = length_of(text)
         cutter = self.borrow(length + 1)
         cutter.append(text, 0, length)
+        i: Py_ssize_t
+        if cutter.size <= SHORT_TEXT:  # start every wait for memory at once
+            for i in range(length - 1):
+                self.network.lexicon.prefetch_pair(cutter.text + i)
+            for i in range(length - 1):
+                self.few_strings.prefetch_string(string_key(cutter.text + i, 2))
         cutter.run()
         return cutter
 

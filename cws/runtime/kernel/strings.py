@@ -100,13 +100,21 @@ class Strings:
         return string
 
     @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def prefetch_string(self, key: ulonglong) -> cython.void:
+        """Start fetching a word's `str` if it is kept, with no branch to guess."""
+        entry = self.entry(key)
+        places = cython.declare(cython.p_void[2], [entry, entry.string])
+        prefetch(places[(entry.key == key) & (key != 0)])
+
+    @cython.cfunc
     def words(
         self, text: p_uint, gaps: p_uchar, length: Py_ssize_t, with_offsets: cython.bint
     ) -> list:
         words = PyList_New(count_words(gaps, length))
         ends = cython.declare(cython.Py_ssize_t[WORDS_AT_ONCE + 2])
         keys = cython.declare(cython.ulonglong[WORDS_AT_ONCE])
-        places = cython.declare(cython.p_void[2])
         made: Py_ssize_t = 0
         start: Py_ssize_t = 0
         start_offset: object = 0
@@ -125,10 +133,7 @@ class Strings:
                 keys[i] = string_key(text + ends[i], ends[i + 1] - ends[i])
                 prefetch(self.entry(keys[i]))
             for i in range(count):
-                # Only a string that will be used, and with no branch to guess.
-                entry = self.entry(keys[i])
-                places[0], places[1] = entry, entry.string
-                prefetch(places[(entry.key == keys[i]) & (keys[i] != 0)])
+                self.prefetch_string(keys[i])
             for i in range(count):
                 word = self.word(text + ends[i], ends[i + 1] - ends[i], keys[i])
                 if with_offsets:

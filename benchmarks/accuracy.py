@@ -18,7 +18,7 @@ from cws.distill.standards import read_standards
 from cws.files import read_lines
 from cws.model import STANDARDS, load_model
 from cws.training.evaluation import evaluate
-from cws.training.votes import network_alone, settled_share
+from cws.training.votes import network_alone, network_share
 
 Cut = Callable[[str], list[str]]
 MODEL_FOR_SET = {
@@ -102,7 +102,7 @@ def cost_of_votes(data_dir: Path) -> Iterator[tuple[str, float, float, str]]:
             statistics.mean(evaluate(each, split.dev).f1 for split in splits)
             for each in (network_alone(model), model)
         )
-        yield f"`{name}`", alone, voted, f"{settled_share(model, text):.1%}"
+        yield f"`{name}`", alone, voted, f"{network_share(model, text):.1%}"
 
 
 def run(data_dir: Path) -> None:
@@ -126,7 +126,7 @@ def run(data_dir: Path) -> None:
         with_own_vocabulary(segmented),
     )
     common.print_table(
-        ("Model", "Mean dev F1, network alone", "With votes", "Gaps that votes settle"),
+        ("Model", "Mean dev F1, network alone", "With votes", "Gaps left to the network"),
         cost_of_votes(data_dir),
     )
     sentences = common.workloads(data_dir, 3_000_000)["sentences"]

@@ -25,6 +25,7 @@ DEEP = (
     " b: {dilation: 4, width: 3, filters: 12, take: true},"
     " c: {dilation: 2, width: 2, filters: 8, take: true}}"
 )
+WIDE_LSTM = ["--model", "bilstm", "--lstm_dim", "270"]  # its weights are kept in 16 bits
 CONFIGURATIONS = [
     ["--model", "cnn", "--viterbi"],
     ["--model", "cnn", "--early_exit", "0"],
@@ -53,6 +54,8 @@ CONFIGURATIONS = [
         "False",
     ],
     ["--task", "pos", "--viterbi"],
+    WIDE_LSTM,
+    ["--layers", "{a: {dilation: 2, width: 3, filters: 150, take: true}}"],
     ["--task", "ner", "--viterbi", "--model", "bilstm"],
 ]
 
@@ -136,9 +139,15 @@ def test_the_runtime_decodes_the_scores_that_keras_computes(flags):
     assert len(set(paths[-1])) > 1
 
 
+def test_a_wide_lstm_gives_the_same_words_alone_and_in_a_batch():
+    segmenter = cws.Segmenter(random_network(WIDE_LSTM)[1])
+    assert segmenter.cut_batch(SENTENCES * 2) == [segmenter.cut(text) for text in SENTENCES] * 2
+
+
 def test_every_build_gives_the_same_words(tmp_path):
     (tmp_path / "lstm").write_bytes(random_network(CONFIGURATIONS[2])[1].data)
     (tmp_path / "deep").write_bytes(random_network(CONFIGURATIONS[4])[1].data)
+    (tmp_path / "wide").write_bytes(random_network(WIDE_LSTM)[1].data)
     rng = np.random.default_rng(0)
     characters = [*"".join(SENTENCES), *AWKWARD]
     text = "".join(SENTENCES) + "".join(
@@ -159,6 +168,7 @@ def test_every_build_gives_the_same_words(tmp_path):
             script,
             tmp_path / "lstm",
             tmp_path / "deep",
+            tmp_path / "wide",
             stdin=json.dumps(text),
             env={"CWS_BUILD": build},
         )

@@ -1,7 +1,9 @@
 import copy
+import gc
 import multiprocessing
 import pickle
 import random
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -32,6 +34,7 @@ def test_tokens_rebuild_the_text(text):
     tokens = cws.tokenize(text)
     assert [token.word for token in tokens] == words
     assert all(text[start:end] == word for word, start, end in tokens)
+    assert cws.offsets(text) == [0, *(token.end for token in tokens)]
 
 
 @given(any_text)
@@ -104,6 +107,41 @@ def test_tokens_are_named_tuples():
     assert (token.word, token.start, token.end) == token == ("我们", 0, 2)
     assert pickle.loads(pickle.dumps(token)) == token
     assert hash(token) == hash(("我们", 0, 2))
+
+
+def test_tokens_keep_their_values_while_others_come_and_go():
+    text = "".join(SENTENCES) * 5  # more tokens and larger offsets than are kept for reuse
+    kept = cws.tokenize(text)[::3]
+    plain = [tuple(token) for token in kept]
+    for other in SENTENCES:
+        assert all(hash(token) == hash((*token,)) for token in cws.tokenize(other))
+    assert kept == plain
+    assert all(text[start:end] == word for word, start, end in kept)
+
+
+def test_tokens_that_users_make_are_freed_like_any_tuple():
+    class Labelled(cws.Token):
+        pass
+
+    payload = set()
+    alive = weakref.ref(payload)
+    nested = cws.Token(payload, 0, 0)
+    for _ in range(200_000):
+        nested = cws.Token(nested, 0, 0)
+    holders = [nested, Labelled(payload, 1, 2), cws.tokenize("我")[0]._replace(word=payload)]
+    holders.append(cws.Token(holders, 0, 0))
+    del payload, nested, holders
+    gc.collect()
+    assert alive() is None
+    assert {type(token) for token in cws.tokenize("我们走" * 2000)} == {cws.Token}
+
+
+@pytest.mark.parametrize("word", ["a\0", "é我", "我é", "ÿÿ", "\uffff\0", "𪚥我", "我\0\0"])
+def test_a_kept_string_is_never_taken_for_another(segmenter, word):
+    segmenter.add_word(word, force=True)
+    for _ in range(40):  # enough to evict
+        assert segmenter.cut(word[:-1]) == cws.cut(word[:-1])
+        assert segmenter.cut(word) == [word]
 
 
 @pytest.mark.parametrize("standard", STANDARDS)

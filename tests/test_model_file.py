@@ -90,11 +90,12 @@ def mutate(rng, metadata, tensors):
         )
 
 
-def test_fuzzed_models_with_valid_checksums_load_safely_or_not_at_all():
+@pytest.mark.parametrize("name", ["model", "votes"])
+def test_fuzzed_models_with_valid_checksums_load_safely_or_not_at_all(name):
     rng, loaded = random.Random(0), 0
     text = "".join(SENTENCES[:60] + AWKWARD)
     for _ in range(600):
-        contents = load_model(STORED).contents
+        contents = load_model(STORED / f"{name}.safetensors").contents
         tensors = modelfile.arrays_of(contents)
         mutate(rng, contents.metadata, tensors)
         try:

@@ -24,9 +24,10 @@ def run(options: argparse.Namespace) -> None:
     files = [file for path in options.raw for file in list_files(path)]
     common.refuse_overwriting(options.output, [*files, model.name])
     with needs_extra("train"), write_atomically(options.output) as output:
-        from cws.training.votes import distinct_text, settled_share, with_votes
+        from cws.training.votes import distinct_text, held_out_part, network_share, with_votes
 
         text = distinct_text(line for file in files for line in read_lines(file, options.encoding))
         model = with_votes(model, text)
         output.write(model.data)
-    print(f"votes settle {settled_share(model, text):.1%} of held-out gaps", file=sys.stderr)
+    share = network_share(model, held_out_part(text))
+    print(f"the network now decides {share:.1%} of the gaps", file=sys.stderr)

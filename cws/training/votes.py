@@ -42,14 +42,6 @@ class _Batch(NamedTuple):
     is_open: Array  # whether a gap has text on both sides
 
 
-def _starts(tables: list[Array]) -> Array:
-    return np.cumsum([0, *map(len, tables[:-1])])
-
-
-def _vote_rows(ngrams: Iterable[int]) -> Array:
-    return np.array(list(map(kernel.vote_row, ngrams)))
-
-
 def _batch(text: str, segmenter: Segmenter, table_starts: Array, groups: Array) -> _Batch:
     text = f"\n\n{text}\n\n"
     found = kernel.extract_features(segmenter.model.network.lexicon, text)
@@ -68,15 +60,11 @@ def _batch(text: str, segmenter: Segmenter, table_starts: Array, groups: Array) 
     )
 
 
-def _totals(batch: _Batch, votes: Array) -> Array:
-    """The log odds of a cut at each gap."""
-    sums = (np.bincount(batch.positions, column[batch.rows]) for column in votes)
-    return np.array([np.roll(part, gap - 1) for gap, part in enumerate(sums)]).sum(0)
-
-
 def _gradient(batch: _Batch, votes: Array) -> Array:
     """Of the logistic loss, for each vote."""
-    errors = (0.5 + 0.5 * np.tanh(_totals(batch, votes) / 2) - batch.cuts) * batch.is_open
+    sums = (np.bincount(batch.positions, column[batch.rows]) for column in votes)
+    odds = np.sum([np.roll(part, gap - 1) for gap, part in enumerate(sums)], 0)
+    errors = (0.5 + 0.5 * np.tanh(odds / 2) - batch.cuts) * batch.is_open
     by_gap = (np.roll(errors, 1 - gap)[batch.positions] for gap in range(VOTED_GAPS))
     return np.array([np.bincount(batch.rows, part, votes.shape[1]) for part in by_gap], np.float32)
 
@@ -91,7 +79,7 @@ def _fit(text: str, network: Segmenter, groups: Array) -> list[Array]:
     np.add.at(ngrams, groups, tensors["ngrams"] * tensors["ngram_scale"])
     ngrams /= np.bincount(groups)[:, None]
     tables = [tensors["characters"], tensors["marks"], ngrams]
-    embeddings, table_starts = np.concatenate(tables), _starts(tables)
+    embeddings, table_starts = np.concatenate(tables), np.cumsum([0, *map(len, tables[:-1])])
     own = np.zeros((VOTED_GAPS, len(embeddings)), np.float32)
     shared = np.zeros((VOTED_GAPS, embeddings.shape[1]), np.float32)
     own_squares, shared_squares = np.full_like(own, 0.01), np.full_like(shared, 0.01)
@@ -143,14 +131,13 @@ def network_alone(model: Model) -> Model:
     return _variant(model, tensors, vote_margin=0, architecture=architecture)
 
 
-def settled_share(model: Model, text: str) -> float:
-    """The share of the gaps in a text that the model's votes settle."""
-    tensors = modelfile.arrays_of(model.contents)
-    tables = [tensors[name] for name in _TENSORS]
-    groups = _vote_rows(range(len(tensors["ngrams"])))
-    batch = _batch(text[:_MOST_HELD_OUT], Segmenter(model), _starts(tables), groups)
-    totals = _totals(batch, np.concatenate(tables).T)[batch.is_open]
-    return float(np.mean(np.abs(totals) >= model.metadata["vote_margin"]))
+def held_out_part(text: str) -> str:
+    return text[: min(len(text) // 5, _MOST_HELD_OUT)]
+
+
+def network_share(model: Model, text: str) -> float:
+    """The share of a text's gaps that the model leaves to its network."""
+    return Segmenter(model)._count_unsure(text) / len(text)
 
 
 def with_votes(model: Model, text: str) -> Model:
@@ -162,14 +149,15 @@ def with_votes(model: Model, text: str) -> Model:
         )
     tensors = modelfile.arrays_of(model.contents)
     network = Segmenter(network_alone(model))
-    held_out = min(len(text) // 5, _MOST_HELD_OUT)
+    held_out = held_out_part(text)
+    text = text[len(held_out) :]
     rows = np.arange(len(tensors["ngrams"]))
-    *_, alone = _fit(text[held_out:], network, rows)
+    *_, alone = _fit(text, network, rows)
     new_rows = np.argsort(np.r_[0, _alike_together(rows[1:], alone)])
-    votes = _fit(text[held_out:], network, _vote_rows(new_rows))
+    votes = _fit(text, network, np.array(list(map(kernel.vote_row, new_rows))))
     tensors = _renumbered(tensors, new_rows)
     tensors |= dict(zip(_TENSORS, votes, strict=True))
-    lines = text[:held_out].split("\n")
+    lines = held_out.split("\n")
     words = network.cut_batch(lines)
 
     def agrees(margin: int) -> bool:

@@ -44,7 +44,9 @@ class Cutter:
     capacity: Py_ssize_t
     size: Py_ssize_t
     sums: p_ulonglong  # the votes of each of the window's rows
-    unsure: p_int  # the rows after the gaps that the network must decide
+    doubted: p_int  # the rows after the gaps whose votes miss the margin
+    unsure: p_int  # those, and the others that the network must decide
+    unsure_total: Py_ssize_t
     best: cython.longlong[4]
     stretch: Py_ssize_t  # where Viterbi began
     decoded: Py_ssize_t  # where it goes on, or 0
@@ -52,6 +54,7 @@ class Cutter:
     def __init__(self, network: Network) -> None:
         self.window = Window(network)
         self.sums = cython.cast(p_ulonglong, self.window.arena.take(8 * network.rows))
+        self.doubted = cython.cast(p_int, self.window.arena.take(4 * network.rows))
         self.unsure = cython.cast(p_int, self.window.arena.take(4 * network.rows))
 
     @cython.cfunc
@@ -66,7 +69,7 @@ class Cutter:
             self.text = cython.cast(p_uint, self.arena.take(4 * (capacity + TEXT_SLACK)))
             self.gaps = cython.cast(p_uchar, self.arena.take(capacity + TEXT_SLACK))
             self.capacity = capacity
-        self.size = 0
+        self.size = self.unsure_total = 0
         memset(self.gaps, 0, characters)
         return 0
 
@@ -136,14 +139,8 @@ class Cutter:
         count: Py_ssize_t = 0
         index: Py_ssize_t
         for index in range(self.window.piece_count):
-            piece = self.window.pieces + index
-            count += self.window.network.votes.settle(
-                self.sums,
-                self.gaps - piece.row_offset,
-                max(piece.start, piece.line_start + 1) + piece.row_offset,
-                piece.end + piece.row_offset,
-                unsure + count,
-            )
+            count += self.settle(self.window.pieces + index, unsure + count)
+        self.unsure_total += count
         if count:
             for index in range(count):
                 self.window.want(unsure[index] - 1, unsure[index] + 1)
@@ -162,6 +159,30 @@ class Cutter:
                     start, length = piece.line_start, piece.line_end - piece.line_start
                     apply_user_words(self.table, self.text + start, self.gaps + start, length)
         self.window.clear()
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def settle(self, piece: cython.pointer[Piece], unsure: p_int) -> Py_ssize_t:
+        """Let the rules and the votes settle a piece's gaps, and list the rows of the rest."""
+        offset, gaps = piece.row_offset, self.gaps - piece.row_offset
+        first, end = max(piece.start, piece.line_start + 1) + offset, piece.end + offset
+        if not self.window.network.votes.margin:
+            return self.window.network.votes.settle(self.sums, gaps, first, end, unsure)
+        # The gaps just outside the piece spread doubt too, so that its edges change nothing.
+        doubted = self.doubted
+        count: Py_ssize_t = 0
+        if piece.start > piece.line_start:
+            doubted[0] = first - 1
+            count += self.window.network.votes.is_near(self.sums, gaps, first - 1, 1)
+        count += self.window.network.votes.settle(self.sums, gaps, first, end, doubted + count)
+        if piece.end < piece.line_end:
+            doubted[count] = end
+            count += self.window.network.votes.is_near(self.sums, gaps, end, 1)
+        return self.window.network.votes.spread_doubt(
+            self.sums, gaps, first, end, doubted, count, unsure
+        )
 
     @cython.cfunc
     @cython.inline

@@ -110,6 +110,13 @@ class Engine:
         self.give_back(cutter)
         return found
 
+    def _count_unsure(self, text: object) -> int:
+        """How many of the text's gaps the rules and the votes leave to the network."""
+        cutter = self.cut_one(text)
+        count = cutter.unsure_total
+        self.give_back(cutter)
+        return count
+
     def _join_utf8(self, text: object, separator: Any) -> bytes:
         glue: bytes = separator.encode()
         start: p_uchar = glue

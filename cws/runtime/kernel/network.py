@@ -74,8 +74,8 @@ class Network:
         self.ngram_scale = tensors["ngram_scale"][0]
         self.gap = plan.gap
         recurrent = any([step.direction for step in plan.steps])
-        # A gap depends on the rows on both sides of it, and on the votes of one more each way.
-        self.context = LSTM_OVERLAP if recurrent else max(plan.reaches[0], 1) + LONGEST_WORD
+        # A gap depends on the rows on both sides of it, and on the votes of two more each way.
+        self.context = LSTM_OVERLAP if recurrent else max(plan.reaches[0], 2) + LONGEST_WORD
         self.piece = LSTM_PIECE if recurrent else max(CNN_PIECE, 4 * self.context)
         self.rows = LSTM_WINDOW if recurrent else self.piece + 2 * (self.context + self.gap)
         self.reach = self.rows if recurrent else plan.reaches[0]

@@ -35,6 +35,23 @@ def vote_row(ngram: cython.uint) -> cython.uint:
     return (ngram + NGRAMS_PER_VOTE - 1) // NGRAMS_PER_VOTE
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def carried(sums: p_ulonglong, row: Py_ssize_t) -> ulonglong:
+    """What this row and the earlier ones add to the four gaps that it votes on."""
+    return (sums[row - 2] >> 32) + (sums[row - 1] >> 16) + sums[row]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def is_within(total: cython.int, margin: cython.int) -> cython.int:
+    return cython.cast(cython.uint, total + margin - 1) < cython.cast(cython.uint, 2 * margin - 1)
+
+
 @cython.final
 @cython.cclass
 class Votes:
@@ -43,18 +60,14 @@ class Votes:
     marks: p_ulonglong
     ngrams: p_ulonglong
     margin: cython.int  # a smaller total leaves the gap to the network
-    # Added to a gap's total, by its constraints, so that the unsure ones lie from 0 to `span`.
-    shifts: cython.int[16]
-    span: cython.int
+    shifts: cython.int[16]  # added to a gap's votes, by its constraints
 
     def __init__(self, tensors: dict, margin: int) -> None:
         """With a margin of 0 there are no tables, and no gap is settled."""
         self.arena, self.margin = Arena(), margin
-        lead = margin or MOST_VOTE_MARGIN + 1
-        self.span = 2 * lead - 1
         for gap in range(0, 256, MUST_CUT):
             by_rule = -RULE_VOTE if gap & NO_CUT else RULE_VOTE if gap & MUST_CUT else 0
-            self.shifts[gap // MUST_CUT] = by_rule + lead - 1 - VOTED_GAPS * VOTE_OFFSET
+            self.shifts[gap // MUST_CUT] = by_rule - VOTED_GAPS * VOTE_OFFSET
         if margin:
             self.characters = self.pack(tensors["votes/characters"], VOTE_OFFSET)
             self.marks = self.pack(tensors["votes/marks"], 0)
@@ -107,20 +120,62 @@ class Votes:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
+    def total(self, running: ulonglong, gap: cython.uint) -> cython.int:
+        return cython.cast(cython.ushort, running) + self.shifts[gap // MUST_CUT]
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def is_near(
+        self, sums: p_ulonglong, gaps: p_uchar, row: Py_ssize_t, margins: cython.int
+    ) -> cython.int:
+        total = self.total((carried(sums, row) >> 16) + sums[row + 1], gaps[row])
+        return is_within(total, margins * self.margin)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
     def settle(
         self, sums: p_ulonglong, gaps: p_uchar, first: Py_ssize_t, end: Py_ssize_t, unsure: p_int
     ) -> Py_ssize_t:
         """Settle the gaps before these rows where a rule or the votes decide. List the rest."""
-        shifts, span = self.shifts, self.span
+        margin: cython.int = self.margin or MOST_VOTE_MARGIN + 1
         count: Py_ssize_t = 0
         row: Py_ssize_t
-        running: ulonglong = (sums[first - 2] >> 32) + (sums[first - 1] >> 16) + sums[first]
+        running = carried(sums, first)
         for row in range(first, end):
             running = (running >> 16) + sums[row + 1]
-            gap: cython.uint = gaps[row]
-            total: cython.int = cython.cast(cython.ushort, running) + shifts[gap // MUST_CUT]
-            is_unsure: cython.int = cython.cast(cython.uint, total) < cython.cast(cython.uint, span)
-            gaps[row] = gap + CUT * (total >= span) + UNSURE * is_unsure
+            total = self.total(running, gaps[row])
+            gaps[row] += CUT * (total >= margin) + UNSURE * is_within(total, margin)
             unsure[count] = row
-            count += is_unsure
+            count += is_within(total, margin)
         return count
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def spread_doubt(
+        self,
+        sums: p_ulonglong,
+        gaps: p_uchar,
+        first: Py_ssize_t,
+        end: Py_ssize_t,
+        doubted: p_int,
+        count: Py_ssize_t,
+        unsure: p_int,
+    ) -> Py_ssize_t:
+        """Wrong votes come in runs, so a gap beside a doubted one needs twice the margin."""
+        listed: Py_ssize_t = 0
+        row: Py_ssize_t
+        i: Py_ssize_t
+        for i in range(count):
+            for row in range(max(first, doubted[i] - 1), min(doubted[i] + 2, end)):
+                is_unsure = self.is_near(sums, gaps, row, 2)
+                gaps[row] = gaps[row] & ~(CUT * is_unsure) | UNSURE * is_unsure
+                unsure[listed] = row
+                listed += is_unsure
+            first = doubted[i] + 2
+        return listed

@@ -24,11 +24,15 @@ TAG_BETWEEN = {(1, 0): 0, (0, 0): 1, (0, 1): 2, (1, 1): 3}  # the cuts before an
 
 
 def voting_model(scores, transitions, votes, margin):
-    """Only characters vote. Row 1 of `votes` is the blank's, and row i + 2 is character i's."""
+    """Row 1 of `votes` is the blank's, and row i + 2 is character i's.
+
+    Every position has mark 0 and mark 2, whose votes cancel out.
+    """
     metadata, tensors = table_model_parts(scores, transitions)
     tensors["votes/characters"] = np.int8(votes)
     for name in ("marks", "ngrams"):
         tensors[f"votes/{name}"] = np.zeros((len(tensors[name]), 4), np.int8)
+    tensors["votes/marks"][[0, 2]] = [[50], [-50]]
     return Model(modelfile.encode(metadata | {"vote_margin": margin}, tensors), "voting")
 
 

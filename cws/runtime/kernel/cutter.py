@@ -127,7 +127,7 @@ class Cutter:
     @cython.exceptval(check=False)
     def decode_window(self) -> cython.void:
         first, end = self.window.network.gap, self.window.used - self.window.network.gap
-        self.window.features.match_pairs(self.window.network.lexicon, first, end + 1)
+        self.window.features.match_pairs(self.window.network.lexicon, first - 1, end + 1)
         if end - first <= SHORT_TEXT or not self.window.network.votes.margin:
             prefetch_rows(self.window.network, self.window.features, first, end)
         if self.window.network.votes.margin:  # while the longer words are on their way

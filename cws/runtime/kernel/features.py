@@ -67,7 +67,7 @@ class Features:
         under_way: Py_ssize_t = 0
         i: Py_ssize_t
         symbols[end] = symbols[end + 1] = BLANK
-        marks[2 * first + 1] = 0
+        marks[2 * first + 1] = 2  # as after any pair that is no word
         # Loads get a loop of their own. Behind a store whose address they decide, they would wait
         # for memory one at a time. A pair that is at hand looks ahead while the others wait.
         for i in range(first, end):

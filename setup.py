@@ -32,6 +32,7 @@ cdef extern from *:
     void prefetch "{"__noop" if MSVC else "__builtin_prefetch"}"(void*) nogil
     object PyObject_Init(PyObject*, PyTypeObject*)
     bint PyObject_GC_IsTracked(PyObject*)
+    void PyObject_GC_Track(void*)
     void PyObject_GC_UnTrack(void*)
 """
 

@@ -1,5 +1,6 @@
 """`cut` through each interface and build, beside rjieba and jieba."""
 
+import gc
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -67,7 +68,10 @@ def calls(data_dir: Path) -> Iterator[ROW]:
                 )
     texts = shapes["sentences"]
     seconds = race(
-        {"cws": partial(cws.cut_batch, texts, 2), "peer": lambda: [rjieba.cut(t) for t in texts]}
+        {  # Each pays for the collector's sweep of its new lists, which `cut_batch` puts off.
+            "cws": lambda: (cws.cut_batch(texts, 2), gc.collect(1)),
+            "peer": lambda: ([rjieba.cut(text) for text in texts], gc.collect(1)),
+        }
     )
     ours, theirs = (value * 1e9 / sum(map(len, texts)) for value in seconds.values())
     yield ratio_row("`cut_batch`, 2 threads, sentences", ours, "a loop of rjieba.cut", theirs)

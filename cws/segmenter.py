@@ -122,6 +122,7 @@ class Segmenter(Engine):
             raise TypeError("cut_batch takes an iterable of texts; use cut for one text")
         results: list[list[str]] = []
         run_in_order(self._cut_many, _batches(texts, self.model), results.extend, threads)
+        kernel.track_lists(results)
         return results
 
     def join(self, text: str, separator: str = " ") -> str:

@@ -139,9 +139,11 @@ def test_the_runtime_decodes_the_scores_that_keras_computes(flags):
     assert len(set(paths[-1])) > 1
 
 
-def test_a_wide_lstm_gives_the_same_words_alone_and_in_a_batch():
-    segmenter = cws.Segmenter(random_network(WIDE_LSTM)[1])
-    assert segmenter.cut_batch(SENTENCES * 2) == [segmenter.cut(text) for text in SENTENCES] * 2
+@pytest.mark.parametrize("flags", [WIDE_LSTM, CONFIGURATIONS[2]], ids=" ".join)
+def test_an_lstm_gives_the_same_words_alone_and_in_a_batch(flags):
+    segmenter = cws.Segmenter(random_network(flags)[1])
+    texts = [*SENTENCES, *(f"{text[:4]} {text[4:]}" for text in SENTENCES)]
+    assert segmenter.cut_batch(texts * 2) == [segmenter.cut(text) for text in texts] * 2
 
 
 def test_every_build_gives_the_same_words(tmp_path):

@@ -102,6 +102,15 @@ def test_batches_keep_empty_texts_and_refuse_non_texts():
         cws.cut_batch(["我们"], threads=0)
 
 
+def test_a_cycle_through_a_batch_result_is_collected():
+    words, payload = cws.cut_batch(SENTENCES * 100, threads=2)[-1], set()
+    alive = weakref.ref(payload)
+    words += [words, payload]
+    del words, payload
+    gc.collect()
+    assert alive() is None
+
+
 def test_tokens_are_named_tuples():
     token = cws.tokenize("我们走")[0]
     assert (token.word, token.start, token.end) == token == ("我们", 0, 2)

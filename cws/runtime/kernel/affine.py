@@ -60,7 +60,7 @@ def multiply_tile(
 ) -> cython.void:
     """Compute some panels for `height` rows. Callers pass constant sizes, so the loops unroll."""
     sums = cython.declare(cython.float[2 * TILE * LANES])
-    inputs = cython.declare(p_float[2 * TILE])
+    inputs = cython.declare(p_float[TILE])
     panel_size = (layer.inputs + 1) * LANES
     weights = layer.weights + first_panel * panel_size
     output, stride = activations + layer.target.offset + first_panel * LANES, layer.target.stride

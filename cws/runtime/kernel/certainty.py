@@ -19,7 +19,7 @@ COMMON_SYMBOLS = 4500
 def mark_sure_gaps(window: Window, gaps: p_uchar, unsure: p_int) -> cython.void:
     """Mark the gaps that a lexicon word spans and that the model firmly refuses to cut.
 
-    The votes' word is firm enough. At the `unsure` rows, the network's scores decide.
+    A gap that the votes joined is firm. At the `unsure` rows, the network's scores decide.
     """
     marks, extras = window.features.marks, window.features.extras
     no_lexicon: cython.int = window.network.lexicon.classes == 1

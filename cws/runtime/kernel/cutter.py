@@ -4,10 +4,7 @@ import cython
 from cython import Py_ssize_t, p_int, p_uchar, p_uint, p_ulonglong
 from cython.cimports.libc.string import memset
 
-from cws.runtime.constants import (
-    CUT,
-    LANES,
-)
+from cws.runtime.constants import CUT, LANES, LONGEST_WORD
 from cws.runtime.kernel.certainty import mark_sure_gaps
 from cws.runtime.kernel.characters import read_codes
 from cws.runtime.kernel.embedding import prefetch_rows
@@ -16,11 +13,7 @@ from cws.runtime.kernel.network import Network
 from cws.runtime.kernel.overrides import apply_user_words
 from cws.runtime.kernel.rules import mark_line
 from cws.runtime.kernel.userwords import UserTable
-from cws.runtime.kernel.viterbi import (
-    advance_bmes,
-    begin_bmes,
-    finish_bmes,
-)
+from cws.runtime.kernel.viterbi import advance_bmes, begin_bmes, finish_bmes
 from cws.runtime.kernel.window import Piece, Window
 
 # The rules and the string cache read a few characters past the last text.
@@ -53,7 +46,8 @@ class Cutter:
 
     def __init__(self, network: Network) -> None:
         self.window = Window(network)
-        self.sums = cython.cast(p_ulonglong, self.window.arena.take(8 * network.rows))
+        reached: Py_ssize_t = network.rows + LONGEST_WORD  # by a lexicon word from the last row
+        self.sums = cython.cast(p_ulonglong, self.window.arena.take(8 * reached))
         self.doubted = cython.cast(p_int, self.window.arena.take(4 * network.rows))
         self.unsure = cython.cast(p_int, self.window.arena.take(4 * network.rows))
 

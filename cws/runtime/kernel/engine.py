@@ -4,6 +4,8 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, p_longlong, p_uchar
+from cython.cimports.cpython.ref import PyObject
+from cython.cimports.externals import PyObject_GC_IsTracked, PyObject_GC_Track, PyObject_GC_UnTrack
 
 from cws.runtime.constants import CUT, IN_GRAPHEME, LONGEST_WORD, USER_WORD
 from cws.runtime.kernel.characters import length_of
@@ -20,6 +22,18 @@ from cws.runtime.kernel.utf8 import next_cut, write_joined, write_utf8
 # A short text cannot hide the wait for a rare word's `str`, and is quicker making a new one.
 FEW_STRING_BITS = 13
 MANY_STRING_BITS = 16
+
+
+def track_lists(lists: list) -> None:
+    """Show `_cut_many`'s lists to the garbage collector.
+
+    Had it seen them sooner, it would have swept the whole heap again and again as they piled up.
+    """
+    for words in lists:
+        if type(words) is list and not PyObject_GC_IsTracked(
+            cython.cast(cython.pointer[PyObject], words)
+        ):
+            PyObject_GC_Track(cython.cast(cython.p_void, words))
 
 
 @cython.cclass
@@ -133,6 +147,7 @@ class Engine:
         return copy_out(data, end - data)
 
     def _cut_many(self, texts: tuple) -> list:
+        """Each text's words. The caller passes them to `track_lists` before a user sees them."""
         total: Py_ssize_t = 0
         for text in texts:
             total += length_of(text) + 1
@@ -143,11 +158,10 @@ class Engine:
         results = []
         at: Py_ssize_t = 0
         for text in texts:
-            results.append(
-                self.strings(cutter).words(
-                    cutter.text + at, cutter.gaps + at, length_of(text), False
-                )
-            )
+            codes, gaps = cutter.text + at, cutter.gaps + at
+            words = self.strings(cutter).words(codes, gaps, length_of(text), False)
+            PyObject_GC_UnTrack(cython.cast(cython.p_void, words))
+            results.append(words)
             at += length_of(text) + 1
         self.give_back(cutter)
         return results

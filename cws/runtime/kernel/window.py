@@ -242,6 +242,8 @@ class Window:
         group: Py_ssize_t
         i: Py_ssize_t
         k: Py_ssize_t
+        # The steps go through whitespace too, whose gates the layer before has not filled.
+        affine(layer - 1, self.activations, self.blank, self.blank_count)
         for group in range(0, self.piece_count, LSTM_GROUP):
             size: Py_ssize_t = min(LSTM_GROUP, self.piece_count - group)
             for k in range(size * units):

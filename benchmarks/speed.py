@@ -14,7 +14,7 @@ from benchmarks import common
 from benchmarks.common import PRINT_PEAK, race, race_calls, ratio_row, run_python
 from cws import jieba as compatible
 from cws import modelfile
-from cws.model import Model
+from cws.training.votes import variant
 
 CHARACTERS = 5_000_000
 CLI = f"import sys; from cws.cli import main; main(sys.argv[1:]); {PRINT_PEAK}"
@@ -43,8 +43,7 @@ def calls(data_dir: Path) -> Iterator[ROW]:
     shapes = common.workloads(data_dir, CHARACTERS)
     unseen = common.unseen_text(data_dir)
     general = cws.default.model
-    metadata, tensors = general.metadata | {"vote_margin": 0}, modelfile.arrays_of(general.contents)
-    voteless = cws.Segmenter(Model(modelfile.encode(metadata, tensors), "voteless"))
+    voteless = cws.Segmenter(variant(general, modelfile.arrays_of(general.contents), vote_margin=0))
     sentences = {"sentences": shapes["sentences"]}
     for name, ours, peer, inputs in (
         ("`cws.cut`", cws.cut, "cut", shapes),

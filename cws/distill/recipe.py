@@ -8,7 +8,6 @@ import shlex
 from argparse import Namespace
 from concurrent.futures import ProcessPoolExecutor
 from itertools import chain
-from pathlib import Path
 
 from cws.corpora.datasets import Split, read_set
 from cws.distill.standards import read_standards
@@ -74,15 +73,6 @@ def train_student(options: Namespace, standard: str, gold: Split, labels: list[s
     train(parse_flags(flags + shlex.split(options.student_flags)), data)
 
 
-def _add_votes(path: Path, raw: dict[str, list[str]]) -> None:
-    from cws.training import votes
-
-    text = votes.distinct_text(chain.from_iterable(raw.values()))
-    if len(text) >= votes.FEWEST_CHARACTERS:
-        with write_atomically(path) as file:
-            file.write(votes.with_votes(load_model(path), text).data)
-
-
 def distill(options: Namespace) -> None:
     parse_flags(shlex.split(options.student_flags))  # a typo should not wait for the teacher
     raw = {
@@ -99,6 +89,12 @@ def distill(options: Namespace) -> None:
     # PyTorch and TensorFlow each get a process: their thread pools and memory do not mix well.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         labels = pool.submit(_teach, options, gold, raw).result()
+    from cws.training import votes  # needs NumPy, which the teacher has shown to be there
+
+    text = votes.distinct_text(chain.from_iterable(raw.values()))
     for standard in options.standards:
         train_student(options, standard, gold[standard], labels)
-        _add_votes(options.work_dir / standard / MODEL_FILE, raw)
+        if len(text) >= votes.FEWEST_CHARACTERS:
+            path = options.work_dir / standard / MODEL_FILE
+            with write_atomically(path) as file:
+                file.write(votes.with_votes(load_model(path), text).data)

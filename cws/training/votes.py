@@ -120,7 +120,8 @@ def distinct_text(lines: Iterable[str]) -> str:
     return "\n".join(distinct)[:_MOST_CHARACTERS]
 
 
-def _variant(model: Model, tensors: dict[str, Array], **changes: object) -> Model:
+def variant(model: Model, tensors: dict[str, Array], **changes: object) -> Model:
+    """The model with these tensors, and these changes to its metadata."""
     return Model(modelfile.encode(model.metadata | changes, tensors), model.name)
 
 
@@ -128,7 +129,7 @@ def network_alone(model: Model) -> Model:
     """The model with neither votes nor an early exit."""
     architecture = model.metadata["architecture"] | {"early_exit": 0}
     tensors = modelfile.arrays_of(model.contents)
-    return _variant(model, tensors, vote_margin=0, architecture=architecture)
+    return variant(model, tensors, vote_margin=0, architecture=architecture)
 
 
 def held_out_part(text: str) -> str:
@@ -161,8 +162,8 @@ def with_votes(model: Model, text: str) -> Model:
     words = network.cut_batch(lines)
 
     def agrees(margin: int) -> bool:
-        voted = Segmenter(_variant(model, tensors, vote_margin=margin)).cut_batch(lines)
+        voted = Segmenter(variant(model, tensors, vote_margin=margin)).cut_batch(lines)
         return score_words(words, voted).f1 >= AGREEMENT
 
     margin = bisect_left(range(MOST_VOTE_MARGIN), True, 1, key=agrees)
-    return _variant(model, tensors, vote_margin=margin)
+    return variant(model, tensors, vote_margin=margin)
